@@ -1,6 +1,7 @@
 #include "backends/host/edit.h"
 
 #include <assert.h>
+#include <string.h>
 
 LLVMValueRef int32(const Host *host, int64_t value)
 {
@@ -78,6 +79,11 @@ bool has_by_value_attribute(LLVMValueRef value)
 LLVMTypeRef by_value_type(LLVMValueRef param)
 {
     return LLVMGetTypeAttributeValue(param_attribute(param, "byval"));
+}
+
+bool calls_function(LLVMValueRef inst, const char *name)
+{
+    return callee_of(inst) && strcmp(name_of(callee_of(inst)), name) == 0;
 }
 
 bool calls_out_of_line(LLVMValueRef inst)

@@ -22,6 +22,7 @@ unsigned by_value_alignment(LLVMValueRef param);
 void add_param_attribute(LLVMValueRef function, unsigned index, const char *name);
 unsigned param_index(LLVMValueRef param);
 
+bool calls_function(LLVMValueRef inst, const char *name);
 // Whether `inst` calls one of the user's functions, directly or not.
 bool calls_out_of_line(LLVMValueRef inst);
 

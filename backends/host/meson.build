@@ -43,6 +43,7 @@ host_sources = files(
   'target.c',
   'widen/atomics.c',
   'widen/branches.c',
+  'widen/checks.c',
   'widen/control.c',
   'widen/division.c',
   'widen/guards.c',

@@ -6,10 +6,6 @@
 
 #define PREFIX "kcc.host."
 
-enum {
-    INACCESSIBLE_MEMORY_ONLY = 3 << 2 // spells memory(inaccessiblemem: readwrite)
-};
-
 static const struct {
     const char *name, *signature;
     bool pure;
@@ -60,7 +56,7 @@ LLVMValueRef call_operation(Host *host, Operation operation, LLVMTypeRef type, L
     if (OPERATIONS[operation].pure) {
         mark_pure(function);
     } else if (operation == OP_PREFETCH) {
-        add_attribute(function, "memory", INACCESSIBLE_MEMORY_ONLY);
+        add_attribute(function, "memory", USES_HIDDEN_MEMORY);
         add_attribute(function, "nounwind", 0);
         add_attribute(function, "willreturn", 0);
     } else {

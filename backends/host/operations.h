@@ -3,6 +3,12 @@
 
 #include "backends/host/host.h"
 
+// Values of the `memory` attribute, for calls that touch nothing that the IR can address.
+enum {
+    READS_HIDDEN_MEMORY = 1 << 2,
+    USES_HIDDEN_MEMORY = 3 << 2,
+};
+
 typedef enum {
     OP_NONE,
     OP_WORKER,   // () -> the kcc_host_worker

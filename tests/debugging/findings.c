@@ -148,6 +148,46 @@ __global__ void different_values_in_a_warp(int *x, int *y)
     x[0] = __shfl_sync(~0U, y[T], T); // different_values_in_a_warp
 }
 
+__global__ void read_again_after_a_barrier(int *x, int *y)
+{
+#pragma unroll
+    for (int i = 0; i < 2; i++) {
+        __syncthreads();
+        y[2 * T + i] = x[0]; // read_again_after_a_barrier
+    }
+    if (T == 1)
+        x[0] = 9; // read_again_after_a_barrier
+}
+
+// In the next four, a warp's accesses lie end to end, and are checked together.
+
+__global__ void last_lane_of_a_warp(int *x, int *y)
+{
+    y[T] = __shfl_xor_sync(~0U, x[T + 1], 1); // last_lane_of_a_warp
+}
+
+__global__ void two_warps_write_a_row(int *x, int *y)
+{
+    int value = __shfl_xor_sync(~0U, T, y[1]);
+    x[(T < 32 ? 0 : 32) + threadIdx.x % 32] = value; // two_warps_write_a_row
+}
+
+__global__ void a_warp_writes_a_row_that_was_read(int *x, int *y)
+{
+    int lane = (int)(threadIdx.x % 32);
+    y[T] = __shfl_xor_sync(~0U, x[lane], 1); // a_warp_writes_a_row_that_was_read
+    if (T >= 32)
+        x[lane] = 0; // a_warp_writes_a_row_that_was_read
+}
+
+__global__ void a_warp_reads_past_what_it_wrote(int *x, int *y)
+{
+    __shared__ int row[33];
+    row[T] = y[T];
+    __syncwarp();
+    x[32 * blockIdx.x + T] = row[T + blockIdx.x]; // a_warp_reads_past_what_it_wrote
+}
+
 __global__ void many_raise_a_flag(int *x, int *y)
 {
     x[0] = 1;

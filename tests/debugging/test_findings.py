@@ -36,6 +36,14 @@ FAULTY = {
     "last_reader_writes": ("1x64", "thread (63, 0, 0): race: write of x[0]"),
     "one_byte_of_a_word": ("1x2", "race: read of x[1]"),
     "different_values_in_a_warp": ("1x32", "race: write of x[0]"),
+    "read_again_after_a_barrier": ("1x2", "thread (1, 0, 0): race: write of x[0] is not ordered with the read"),
+    "last_lane_of_a_warp": ("1x64", "thread (63, 0, 0): out of bounds: read of x[64]"),
+    "two_warps_write_a_row": ("1x96", "thread (64, 0, 0): race: write of x[32]"),
+    "a_warp_writes_a_row_that_was_read": (
+        "1x64",
+        "thread (32, 0, 0): race: write of x[0] is not ordered with the read",
+    ),
+    "a_warp_reads_past_what_it_wrote": ("2x32", "block (1, 0, 0), thread (31, 0, 0): uninitialized: read of row[32]"),
 }
 CORRECT = {
     "many_raise_a_flag": "3x64",

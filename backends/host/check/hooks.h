@@ -76,6 +76,12 @@ void kcc_check_read_words(kcc_host_worker *worker, uint32_t thread, const Site *
                           uintptr_t origin, uintptr_t address);
 void kcc_check_write_words(kcc_host_worker *worker, uint32_t thread, const Site *site,
                            uintptr_t origin, uintptr_t address, uint64_t value);
+// The last two, for all the lanes of a warp whose accesses lie end to end. `thread` and `address`
+// are the first lane's.
+void kcc_check_read_row(kcc_host_worker *worker, uint32_t thread, const Site *site,
+                        uintptr_t origin, uintptr_t address);
+void kcc_check_write_row(kcc_host_worker *worker, uint32_t thread, const Site *site,
+                         uintptr_t origin, uintptr_t address, const uint64_t *values);
 // For a variable that cannot be raced on.
 void kcc_check_bounds(kcc_host_worker *worker, uint32_t thread, const Site *site,
                       const Variable *variable, uint64_t offset, uint64_t bytes);

@@ -41,15 +41,15 @@ static LLVMValueRef build_thread_rank(const Host *host)
 }
 
 // `signature` and `rest` leave out the worker and the thread.
-static void call_hook(const Subject *subject, const char *name, const char *signature,
-                      const LLVMValueRef *rest)
+static LLVMValueRef call_hook(const Subject *subject, const char *name, const char *signature,
+                              const LLVMValueRef *rest)
 {
     Arena *arena = subject->host->arena;
     LLVMValueRef args[6] = {subject->worker, subject->thread};
     for (size_t i = 0; signature[i]; i++)
         args[2 + i] = rest[i];
-    call_support(subject->host, arena_format(arena, "kcc_check_%s", name),
-                 arena_format(arena, "vpi%s", signature), args);
+    return call_support(subject->host, arena_format(arena, "kcc_check_%s", name),
+                        arena_format(arena, "vpi%s", signature), args);
 }
 
 // Code that builds an atomic from compare-and-swap reads its first guess plainly, and does not mind
@@ -165,8 +165,11 @@ static void check_use(const Subject *subject, LLVMValueRef inst, LLVMValueRef ad
             build_if(host, inst, is_stray(host, offset, static_bytes(host, origin.pointer), site));
         call_hook(subject, "bounds", "ppll", (LLVMValueRef[]){described, variable, offset, size});
     } else if (words && LLVMIsALoadInst(inst)) {
-        call_hook(subject, "read_words", "ppp",
-                  (LLVMValueRef[]){described, origin.pointer, address});
+        LLVMValueRef call = call_hook(subject, "read_words", "ppp",
+                                      (LLVMValueRef[]){described, origin.pointer, address});
+        // A second check of one read finds nothing new, unless another hook has come between. LLVM
+        // then drops it, but keeps the first, which might not return.
+        add_attribute(callee_of(call), "memory", READS_HIDDEN_MEMORY);
     } else if (address_of(inst)) {
         call_hook(subject, words && value ? "write_words" : "access", "pppl",
                   (LLVMValueRef[]){described, origin.pointer, address,

@@ -18,7 +18,6 @@
 // (ptr frame)
 #define STOP_MARK "kcc.debug.stop"
 
-bool is_mark(LLVMValueRef inst, const char *mark);
 LLVMValueRef call_mark(const Host *host, const char *mark, LLVMValueRef operand);
 
 // A variable in a frame.

@@ -70,7 +70,7 @@ static void read_record(Frame *frame, LLVMDbgRecordRef record, LLVMValueRef inst
     bool declares = LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare;
     if (!value || LLVMIsUndef(value) || offset < 0 ||
         (declares ? offset || (LLVMIsAInstruction(value) && !LLVMIsAAllocaInst(value))
-                  : !is_mark(inst, STORE_MARK)))
+                  : !calls_function(inst, STORE_MARK)))
         return;
     Kept *kept =
         keep(frame, LLVMDbgVariableRecordGetVariable(record), LLVMDbgRecordGetDebugLoc(record));
@@ -224,20 +224,21 @@ static void keep_in_function(Host *host, LLVMValueRef function)
 {
     Frame frame = {.host = host, .function = function, .seen_bodies.arena = host->arena};
     for_each_inst (inst, function) {
-        for_each_record(record, inst) read_record(&frame, record, inst);
-        if (is_mark(inst, LINE_MARK))
+        for_each_record (record, inst)
+            read_record(&frame, record, inst);
+        if (calls_function(inst, LINE_MARK))
             note_bodies(&frame, LLVMInstructionGetDebugLoc(inst));
     }
     keep_indices(&frame);
     keep_shared(&frame);
     LLVMValueRef memory = build_frame(&frame);
     for_each_inst (inst, function) {
-        if (is_mark(inst, LINE_MARK)) {
+        if (calls_function(inst, LINE_MARK)) {
             build_before(host->builder, inst);
             // gdb would put a breakpoint on only one copy.
             add_attribute(call_mark(host, STOP_MARK, memory), "noduplicate", 0);
         }
-        if (is_mark(inst, LINE_MARK) || is_mark(inst, STORE_MARK))
+        if (calls_function(inst, LINE_MARK) || calls_function(inst, STORE_MARK))
             LLVMInstructionEraseFromParent(inst);
     }
 

@@ -8,13 +8,6 @@
 #include "backends/host/debug/debug.h"
 #include "backends/host/edit.h"
 
-#include <string.h>
-
-bool is_mark(LLVMValueRef inst, const char *mark)
-{
-    return callee_of(inst) && strcmp(name_of(callee_of(inst)), mark) == 0;
-}
-
 LLVMValueRef call_mark(const Host *host, const char *mark, LLVMValueRef operand)
 {
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(host->context), NULL, 0, true);

@@ -14,6 +14,16 @@ static void keep_barriers_single(Host *host)
             add_attribute(function, "noduplicate", 0);
 }
 
+// --check's calls and tests make small loops look too large to unroll. Once they are unrolled, most
+// of the tests are seen to pass, and many of the calls to repeat.
+static void unroll_checked_loops(Host *host)
+{
+    run_passes(host->module,
+               "function(loop(indvars),simplifycfg,loop(loop-unroll-full),early-cse<memssa>,"
+               "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg)",
+               host->machine);
+}
+
 void simplify(Host *host)
 {
     keep_barriers_single(host);
@@ -22,6 +32,8 @@ void simplify(Host *host)
                "licm),simplifycfg,loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg),"
                "globaldce",
                host->machine);
+    if (host->job->options->check && host->job->options->level)
+        unroll_checked_loops(host);
     expand_copies(host);
     lower_narrow_floats(host->module, host->cpu->half ? NARROW_CONVERTS : NARROW_NONE, NARROW_NONE);
     run_passes(host->module,

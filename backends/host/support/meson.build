@@ -10,6 +10,7 @@ checking_library = files(
   '../check/library/findings.c',
   '../check/library/objects.c',
   '../check/library/order.c',
+  '../check/library/quick.c',
 )
 
 support_objects = []
@@ -21,6 +22,7 @@ foreach family, sources : support_sources
       '../../../runtime/host_abi.h',
       '../check/hooks.h',
       '../check/library/checker.h',
+      '../check/library/quick.h',
       'support.h',
     ),
     command: [

@@ -180,5 +180,5 @@ LLVMValueRef widen_atomic(Gang *gang, LLVMValueRef inst)
     report(gang, inst,
            demoted ? "slow: this atomic is done one thread at a time, though without a lock"
                    : "slow: this atomic is done one thread at a time, each with a lock");
-    return for_each_lane (gang, inst, build_scalar, demoted);
+    return run_lanes(gang, inst, build_scalar, demoted);
 }

@@ -82,13 +82,16 @@ LLVMValueRef widen_access(Gang *gang, LLVMValueRef inst);
 LLVMValueRef widen_atomic(Gang *gang, LLVMValueRef inst);
 LLVMValueRef widen_warp_operation(Gang *gang, LLVMValueRef inst);
 
+// checks.c. Returns false, having built nothing, unless `inst` is a call that it has a form for.
+bool widen_check(Gang *gang, LLVMValueRef inst);
+
 // The active lanes in which an integer is not zero, as bits.
 LLVMValueRef true_lanes(Gang *gang, LLVMValueRef predicate);
 
 // lanes.c: runs `action` for each active lane in turn, on that lane's operands.
 typedef LLVMValueRef LaneAction(Gang *gang, LLVMValueRef inst, LLVMValueRef *operands);
 bool can_unroll(const Gang *gang);
-LLVMValueRef for_each_lane (Gang *gang, LLVMValueRef inst, LaneAction * action, bool unrolled);
+LLVMValueRef run_lanes(Gang *gang, LLVMValueRef inst, LaneAction *action, bool unrolled);
 
 // values.c
 const Shape *shape_in(Gang *gang, LLVMValueRef value);

@@ -174,7 +174,7 @@ LLVMValueRef build_vector(Gang *gang, LLVMValueRef inst)
         report(gang, inst,
                LLVMIsACallInst(inst) ? "slow: this call is made one thread at a time"
                                      : "slow: this is computed one thread at a time");
-    return for_each_lane (gang, inst, build_copy, false);
+    return run_lanes(gang, inst, build_copy, false);
 }
 
 static LLVMValueRef build_uniform(Gang *gang, LLVMValueRef inst)
@@ -241,11 +241,12 @@ void widen_instruction(Gang *gang, LLVMValueRef inst)
     *wide = (Wide){0};
     Builtin builtin = builtin_of(inst);
     LLVMValueRef result = NULL;
-    if (is_mark(inst, STOP_MARK)) {
-        for_each_lane (gang, inst, stop_lane, gang->width == 1)
-            ;
+    if (calls_function(inst, STOP_MARK)) {
+        run_lanes(gang, inst, stop_lane, gang->width == 1);
         return;
     }
+    if (widen_check(gang, inst))
+        return;
     if (is_warp_operation(builtin)) {
         result = widen_warp_operation(gang, inst);
     } else if (builtin || operation_of(inst)) {

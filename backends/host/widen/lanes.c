@@ -217,7 +217,7 @@ bool can_unroll(const Gang *gang)
     return !gang->mask && gang->unrolled_lanes >= gang->width;
 }
 
-LLVMValueRef for_each_lane (Gang *gang, LLVMValueRef inst, LaneAction * action, bool unrolled)
+LLVMValueRef run_lanes(Gang *gang, LLVMValueRef inst, LaneAction *action, bool unrolled)
 {
     Lanes lanes = {gang, unrolled && can_unroll(gang), .spills = {.arena = gang->host->arena}};
     prepare_operands(&lanes, inst);

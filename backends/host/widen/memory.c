@@ -154,7 +154,7 @@ static LLVMValueRef access_scattered(Gang *gang, LLVMValueRef inst, Access *acce
     bool worthwhile = access->stores || !can_unroll(gang);
     if (rare || !worthwhile || !gang->host->cpu->mask_registers || access->size < 4 ||
         gang->width < 8)
-        return for_each_lane (gang, inst, build_scalar, !rare);
+        return run_lanes(gang, inst, build_scalar, !rare);
     take_values(gang, inst, access);
     LLVMValueRef first = scattered_addresses(gang, address_of(inst)),
                  mask = mask_or_full(gang, gang->mask);
@@ -195,7 +195,7 @@ LLVMValueRef widen_access(Gang *gang, LLVMValueRef inst)
     Access access;
     if (!describe(gang, inst, &access)) {
         report(gang, inst, "slow: this access is made one thread at a time");
-        return for_each_lane (gang, inst, build_scalar, false);
+        return run_lanes(gang, inst, build_scalar, false);
     }
 
     // What the processor cannot mask may still be done whole when every lane turns out active.

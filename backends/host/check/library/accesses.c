@@ -4,13 +4,7 @@
 // later has made redundant. The oldest is the likeliest to race, and the newest says what a reader
 // acquires.
 
-#include "backends/host/check/library/checker.h"
-
-#define INLINE static inline __attribute__((always_inline))
-
-enum {
-    KIND = ACCESS_WRITES | ACCESS_STRONG
-};
+#include "backends/host/check/library/quick.h"
 
 // Whether a store leaves in memory what an earlier one put there, as when many threads raise a
 // flag. The lanes of a warp are all checked before any of them stores.
@@ -42,24 +36,13 @@ static void judge(const Access *access, const Object *object, Record now, Record
         kcc_check_race(access, object, word + __builtin_ctz(now.mask & earlier.mask), earlier);
 }
 
-INLINE bool conflict(Record a, Record b)
+static bool conflict(Record a, Record b)
 {
     return a.mask & b.mask && (a.kind | b.kind) & ACCESS_WRITES &&
            !(a.kind & b.kind & ACCESS_STRONG);
 }
 
-INLINE bool is_like(Record a, Record b)
-{
-    return !((a.bits ^ b.bits) & (Record){.mask = (1 << WORD) - 1, .kind = KIND}.bits);
-}
-
-// Whether whatever would race with `earlier` also races with `now`, which comes after it.
-INLINE bool supersedes(Record now, Record earlier)
-{
-    return !(earlier.mask & ~now.mask) && (now.kind == earlier.kind || now.kind == ACCESS_WRITES);
-}
-
-INLINE bool is_ordered(const Checker *checker, Record now, Record earlier)
+static bool is_ordered(const Checker *checker, Record now, Record earlier)
 {
     if (earlier.stamp >= checker->block_start &&
         (earlier.stamp < checker->barrier || earlier.thread == now.thread))
@@ -91,7 +74,7 @@ static Record *least_useful(const Object *object, Record *cell)
 static void check_word(const Access *access, const Object *object, uintptr_t word, Record now)
 {
     Checker *checker = access->checker;
-    uint64_t index = word / WORD - object->start / WORD, flags = access->site->flags;
+    uint64_t index = word_index(object, word), flags = access->site->flags;
     Record *cell = &object->shadow[index], *end = cell;
     Stamp horizon = 0; // Earlier records can no longer race.
     if (object->written) {
@@ -138,36 +121,6 @@ static void check_word(const Access *access, const Object *object, uintptr_t wor
     (end - object->plane)->more = false;
 }
 
-// Does what check_word would for the commonest accesses, or returns false.
-INLINE bool check_word_quickly(const Checker *checker, const Object *object, uint64_t index,
-                               Record now)
-{
-    Record *cell = &object->shadow[index], first = *cell;
-    bool exclusive = now.kind == ACCESS_WRITES;
-    if (object->written && exclusive)
-        object->written[index] |= now.mask;
-    else if (object->written && now.mask & ~object->written[index])
-        return false;
-
-    bool recent = first.stamp >= checker->barrier, own = recent && first.thread == now.thread;
-    bool apart = recent ? !own : !object->written && first.stamp < checker->block_start;
-    if (!first.more &&
-        (!first.bits || (!recent && object->written) || (!apart && supersedes(now, first)))) {
-        *cell = now;
-        return true;
-    }
-    // One more reader of what has only been read, or one more atomic among atomics.
-    if (exclusive || !apart || !is_like(first, now))
-        return false;
-    Record *second = cell + object->plane;
-    if (first.more && (second->more || !is_like(*second, now)))
-        return false;
-    if (!first.more)
-        cell->more = true;
-    *second = now;
-    return true;
-}
-
 // Giving a lock back hands on what was done under it, with a fence or without.
 static void note_strong_access(Checker *checker, uint32_t thread, uint64_t flags, uintptr_t address)
 {
@@ -182,21 +135,13 @@ static void note_strong_access(Checker *checker, uint32_t thread, uint64_t flags
 }
 
 // The object that a site used last, if this access is a sound use of it too.
-INLINE const Object *same_object(Access access)
+static const Object *same_object(Access access)
 {
     const Recent *recent = &access.checker->recent[access.site->index];
     return recent->origin == access.origin && recent->object &&
                    holds(recent->object, access.address, access.bytes)
                ? recent->object
                : NULL;
-}
-
-INLINE Record new_record(Checker *checker, uint32_t thread, const Site *site)
-{
-    return (Record){.kind = site->flags & KIND,
-                    .thread = thread,
-                    .place = site->place,
-                    .stamp = checker->recorded = checker->now};
 }
 
 static void check_unwritten_copy(const Access *access, const Object *object)
@@ -208,9 +153,8 @@ static void check_unwritten_copy(const Access *access, const Object *object)
     kcc_check_suspect(access, object, access->address);
 }
 
-__attribute__((noinline)) void kcc_check_range(kcc_host_worker *worker, uint32_t thread,
-                                               const Site *site, uintptr_t origin,
-                                               uintptr_t address, uint64_t bytes)
+void kcc_check_range(kcc_host_worker *worker, uint32_t thread, const Site *site, uintptr_t origin,
+                     uintptr_t address, uint64_t bytes)
 {
     Checker *checker = worker->state;
     const Access access = {checker, site, thread, origin, address, bytes};
@@ -227,24 +171,20 @@ __attribute__((noinline)) void kcc_check_range(kcc_host_worker *worker, uint32_t
     if (site->flags & ACCESS_STRONG)
         note_strong_access(checker, thread, site->flags, address);
 
-    Record now = new_record(checker, thread, site);
+    Record now = {.kind = site->flags & KIND,
+                  .thread = thread,
+                  .place = site->place,
+                  .stamp = checker->recorded = checker->now};
     for (uintptr_t at = address, end = address + bytes; object && at < end;) {
         uintptr_t word = at & -WORD, stop = end < word + WORD ? end : word + WORD;
-        uint64_t index = word / WORD - object->start / WORD;
         now.mask = (1U << (stop - word)) - (1U << (at - word));
         bool may_acquire = now.kind & ACCESS_STRONG && checker->fenced;
-        if (may_acquire || !check_word_quickly(checker, object, index, now))
+        if (may_acquire || !check_word_quickly(checker, object, word_index(object, word), now))
             check_word(&access, object, word, now);
         at = stop;
         if (at < end && !holds(object, at, 1)) // Foreign memory comes in pieces.
             object = kcc_check_locate(&(Access){checker, site, thread, origin, at, 1});
     }
-}
-
-INLINE void note_store(Checker *checker, uint32_t thread, uintptr_t address, uint64_t value)
-{
-    checker->threads[thread].stored_at = address;
-    checker->threads[thread].stored = value;
 }
 
 void kcc_check_access(kcc_host_worker *worker, uint32_t thread, const Site *site, uintptr_t origin,
@@ -253,35 +193,4 @@ void kcc_check_access(kcc_host_worker *worker, uint32_t thread, const Site *site
     if (site->flags & ACCESS_HAS_VALUE)
         note_store(worker->state, thread, address, value);
     kcc_check_range(worker, thread, site, origin, address, site->bytes);
-}
-
-INLINE void check_plain_words(kcc_host_worker *worker, uint32_t thread, const Site *site,
-                              uintptr_t origin, uintptr_t address, unsigned kind)
-{
-    Checker *checker = worker->state;
-    uint64_t bytes = site->bytes;
-    const Object *object = same_object((Access){checker, site, thread, origin, address, bytes});
-    if (object && !(address & (site->alignment - 1))) {
-        Record now = new_record(checker, thread, site);
-        now.kind = kind;
-        now.mask = (1 << WORD) - 1;
-        uint64_t index = address / WORD - object->start / WORD;
-        for (; check_word_quickly(checker, object, index, now); index++, bytes -= WORD)
-            if (bytes == WORD)
-                return;
-    }
-    kcc_check_range(worker, thread, site, origin, address, site->bytes);
-}
-
-void kcc_check_read_words(kcc_host_worker *worker, uint32_t thread, const Site *site,
-                          uintptr_t origin, uintptr_t address)
-{
-    check_plain_words(worker, thread, site, origin, address, 0);
-}
-
-void kcc_check_write_words(kcc_host_worker *worker, uint32_t thread, const Site *site,
-                           uintptr_t origin, uintptr_t address, uint64_t value)
-{
-    note_store(worker->state, thread, address, value);
-    check_plain_words(worker, thread, site, origin, address, ACCESS_WRITES);
 }

@@ -12,6 +12,8 @@ enum {
     PLANES = 6, // records for each word
     STAMP_BITS = 31,
     MAX_PRIVATE = 16, // arrays known at once for each thread
+    WHOLE_WORD = (1 << WORD) - 1,
+    KIND = ACCESS_WRITES | ACCESS_STRONG,
 };
 
 // The launch's clock. It moves on at each block, barrier and fence.
@@ -75,7 +77,9 @@ typedef struct {
 
 // What a site used last.
 typedef struct {
-    uintptr_t origin;
+    uintptr_t origin, start;
+    uint64_t room; // the number of addresses, from `start`, at which the site's access is inside
+    Record whole;  // of an access from there to a whole word, but for its thread and stamp
     Object *object;
 } Recent;
 
@@ -127,10 +131,33 @@ static inline bool is_shared(const Object *object)
     return object->memory == MEMORY_SHARED || object->memory == MEMORY_DYNAMIC_SHARED;
 }
 
+static inline uint64_t word_index(const Object *object, uintptr_t address)
+{
+    return address / WORD - object->start / WORD;
+}
+
 static inline bool holds(const Object *object, uintptr_t address, uint64_t bytes)
 {
     return address - object->start < object->bytes &&
            bytes <= object->bytes - (address - object->start);
+}
+
+// Whether two accesses are of one kind, and to the same bytes.
+static inline bool is_like(Record a, Record b)
+{
+    return !((a.bits ^ b.bits) & (Record){.mask = WHOLE_WORD, .kind = KIND}.bits);
+}
+
+// Whether whatever would race with `earlier` also races with `now`, which comes after it.
+static inline bool supersedes(Record now, Record earlier)
+{
+    return !(earlier.mask & ~now.mask) && (now.kind == earlier.kind || now.kind == ACCESS_WRITES);
+}
+
+static inline void note_store(Checker *checker, uint32_t thread, uintptr_t address, uint64_t value)
+{
+    checker->threads[thread].stored_at = address;
+    checker->threads[thread].stored = value;
 }
 
 #pragma GCC visibility push(hidden)

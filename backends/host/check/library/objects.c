@@ -185,7 +185,14 @@ Object *kcc_check_locate(const Access *access)
         object->plane = word_count(object) + (object->bytes >= 4096 ? PLANE_SKEW : 0);
         object->shadow = kcc_check_allocate(checker, PLANES * object->plane * sizeof(Record));
     }
-    *recent = (Recent){access->origin, object};
+    const Site *site = access->site;
+    *recent = (Recent){
+        .origin = access->origin,
+        .start = object->start,
+        .room = object->bytes < site->bytes ? 0 : object->bytes - site->bytes + 1,
+        .whole = {.mask = WHOLE_WORD, .kind = site->flags & KIND, .place = site->place},
+        .object = object,
+    };
     return object;
 }
 
