@@ -1,5 +1,7 @@
 #include "backends/host/edit.h"
 
+#include "lib/ir/division.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -209,7 +211,7 @@ void replace_in_function(LLVMValueRef value, LLVMValueRef replacement)
 
 bool is_division(LLVMOpcode opcode)
 {
-    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+    return is_integer_division(opcode) || opcode == LLVMFDiv || opcode == LLVMFRem;
 }
 
 bool is_less(LLVMIntPredicate predicate)

@@ -56,7 +56,7 @@ void replace_in_function(LLVMValueRef value, LLVMValueRef replacement);
 // Whether `function`, or any that a kernel may call, uses a constant.
 bool is_used_from(LLVMValueRef value, LLVMValueRef function);
 
-// Integer division or remainder.
+// Division or remainder, of integers or floats.
 bool is_division(LLVMOpcode opcode);
 
 // Facts about an ordering comparison.

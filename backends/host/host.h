@@ -134,7 +134,6 @@ static inline bool keeps_variables(const Host *host)
 // Passes on the module, which is still scalar.
 void retarget(Host *host);
 void mark_lines(Host *host);
-void guard_division(Host *host);
 void inline_calls(Host *host);
 void instrument(Host *host);
 void keep_variables(Host *host);

@@ -28,7 +28,6 @@ host_sources = files(
   'scalar/choose_width.c',
   'scalar/expand_copies.c',
   'scalar/expand_saturation.c',
-  'scalar/guard_division.c',
   'scalar/inline_calls.c',
   'scalar/lower_services.c',
   'scalar/pass_context.c',

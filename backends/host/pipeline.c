@@ -1,11 +1,13 @@
 // The host back end: its passes, in order.
 
 #include "backends/host/host.h"
+#include "lib/ir/division.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 
+static void guard_division(Host *host);
 static void find_kernels(Host *host);
 static void tidy(Host *host);
 
@@ -36,6 +38,11 @@ static const struct {
     {"tidy", tidy, NULL},
     {"unpack-masks", unpack_masks, NULL},
 };
+
+static void guard_division(Host *host)
+{
+    guard_divisions(host->module, true);
+}
 
 static void find_kernels(Host *host)
 {

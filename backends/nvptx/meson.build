@@ -4,7 +4,6 @@ nvptx_sources = files(
   'conversions.c',
   'copies.c',
   'describe.c',
-  'division.c',
   'emit.c',
   'functions.c',
   'names.c',

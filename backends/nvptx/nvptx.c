@@ -2,6 +2,7 @@
 
 #include "backends/nvptx/nvptx.h"
 
+#include "lib/ir/division.h"
 #include "lib/ir/narrow_floats.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -35,6 +36,11 @@ static void drop_debug_info(Gpu *gpu)
         LLVMStripModuleDebugInfo(gpu->module);
 }
 
+static void guard_division(Gpu *gpu)
+{
+    guard_divisions(gpu->module, false);
+}
+
 static void lower_narrow_types(Gpu *gpu)
 {
     lower_narrow_floats(gpu->module, NARROW_COMPUTES,
@@ -62,11 +68,11 @@ static const struct {
     void (*run)(Gpu *gpu);
 } PASSES[] = {
     // From neutral IR to NVPTX's.
+    {"division", guard_division},
     {"functions", nvptx_prepare_functions},
     {"builtins", nvptx_lower_builtins},
     {"copies", nvptx_widen_copies},
     {"simplify", simplify},
-    {"division", nvptx_guard_division},
     {"narrow-floats", lower_narrow_types},
     {"variables", nvptx_place_variables},
     {"optimize", optimize},

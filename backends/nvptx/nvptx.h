@@ -35,7 +35,6 @@ static inline LLVMValueRef const_i32(const Gpu *gpu, uint64_t value)
 void nvptx_prepare_functions(Gpu *gpu);
 void nvptx_place_variables(Gpu *gpu);
 void nvptx_lower_builtins(Gpu *gpu);
-void nvptx_guard_division(Gpu *gpu);
 void nvptx_widen_copies(Gpu *gpu);
 void nvptx_lower_atomics(Gpu *gpu);
 void nvptx_select_conversions(Gpu *gpu);

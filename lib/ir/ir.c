@@ -194,6 +194,8 @@ LLVMTypeRef shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar)
 
 LLVMValueRef int_constant(LLVMTypeRef type, uint64_t value)
 {
+    unsigned bits = LLVMGetIntTypeWidth(scalar_type(type));
+    value &= bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
     LLVMValueRef scalar = LLVMConstInt(scalar_type(type), value, false);
     if (type == scalar_type(type))
         return scalar;

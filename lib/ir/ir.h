@@ -67,7 +67,7 @@ LLVMValueRef call_overloaded_intrinsic(LLVMBuilderRef builder, const char *name,
 LLVMTypeRef scalar_type(LLVMTypeRef type);
 // `scalar`, or a vector of it if `shape` is a vector.
 LLVMTypeRef shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar);
-// An integer, in every lane if `type` is a vector.
+// An integer cut to the type, in every lane if `type` is a vector.
 LLVMValueRef int_constant(LLVMTypeRef type, uint64_t value);
 
 // Makes the builder insert before `inst`, with its source line.

@@ -2,6 +2,7 @@ ir_sources = files(
   'arithmetic.c',
   'builtins.c',
   'context.c',
+  'division.c',
   'ir.c',
   'map.c',
   'narrow_conversions.c',

@@ -48,6 +48,16 @@ def test_a_zero_divisor_gives_all_ones_and_leaves_the_dividend(kcc, level):
     assert kcc.run(kcc.compile(source, level), "1x1", args)["out"].tolist() == [-1, -7, 2**32 - 1, -1, 2**40]
 
 
+@LEVELS
+def test_a_divisor_that_the_compiler_sees_to_be_zero_gives_the_same(kcc, level):
+    source = """
+        __device__ int half(int n) { return n / 2; }
+        __global__ void k(int *out, int a) { int zero = 0; out[0] = a / zero, out[1] = a % zero, out[2] = a / half(1); }
+    """
+    got = kcc.run(kcc.compile(source, level), "1x1", {"out": np.zeros(3, "i4"), "a": 7})
+    assert got["out"].tolist() == [-1, 7, -1]
+
+
 def test_a_divisor_may_be_tested_after_the_division(kcc):
     source = "__global__ void k(int *out, int zero) { out[0] = 7 / zero, out[1] = zero == 0; }"
     got = kcc.run(kcc.compile(source), "1x1", {"out": np.zeros(2, "i4"), "zero": 0})

@@ -23,7 +23,7 @@ static bool can_recompute(LLVMValueRef value, int *budget)
     if (!LLVMIsAInstruction(value))
         return true;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    if (!is_pure(value) || (opcode >= LLVMUDiv && opcode <= LLVMFRem))
+    if (!is_pure(value) || is_division(opcode))
         return false;
     if (builtin_of(value) || operation_of(value))
         return true;

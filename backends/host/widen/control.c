@@ -152,7 +152,7 @@ static bool is_harmless(Walk *walk, const Node *node)
         LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
         bool maskable = address && gang->host->cpu->mask_registers && !is_synchronizing(inst) &&
                         !is_uniform(shape_in(gang, address));
-        bool cheap = !address && is_pure(inst) && !(opcode >= LLVMUDiv && opcode <= LLVMFRem);
+        bool cheap = !address && is_pure(inst) && !is_division(opcode);
         if (!maskable && !cheap && operation_of(inst) != OP_PREFETCH && inst != node->terminator)
             return false;
     }

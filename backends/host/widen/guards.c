@@ -15,15 +15,10 @@ static LLVMValueRef compare(Gang *gang, LLVMIntPredicate predicate, LLVMValueRef
     return LLVMBuildICmp(gang->builder, predicate, a, b, "");
 }
 
-static LLVMValueRef constant_like(LLVMValueRef like, int64_t value)
-{
-    LLVMTypeRef type = LLVMTypeOf(like);
-    return LLVMConstInt(type, value & bit_mask(LLVMGetIntTypeWidth(type)), false);
-}
-
 static LLVMValueRef plus(Gang *gang, LLVMValueRef value, int64_t amount)
 {
-    return amount ? LLVMBuildAdd(gang->builder, value, constant_like(value, amount), "") : value;
+    return amount ? LLVMBuildAdd(gang->builder, value, int_constant(LLVMTypeOf(value), amount), "")
+                  : value;
 }
 
 static Range range_of(Gang *gang, LLVMValueRef value, bool is_signed)
@@ -153,7 +148,8 @@ static LLVMValueRef one_quotient(Gang *gang, LLVMValueRef inst)
     LLVMValueRef holds =
         compare(gang, is_signed ? LLVMIntSLT : LLVMIntULT, plus(gang, rest, span), divisor);
     if (is_signed)
-        holds = both(gang, holds, compare(gang, LLVMIntSGE, range.low, constant_like(divisor, 0)));
+        holds = both(gang, holds,
+                     compare(gang, LLVMIntSGE, range.low, int_constant(LLVMTypeOf(divisor), 0)));
     return both(gang, holds, range.valid);
 }
 
@@ -167,14 +163,15 @@ static LLVMValueRef bitwise_guard(Gang *gang, LLVMValueRef inst, Rule rule)
     if (rule == RULE_HIGH_BITS)
         return LLVMBuildIsNull(
             builder,
-            LLVMBuildAnd(builder, other, constant_like(other, bit_mask(window_bits(shape))), ""),
+            LLVMBuildAnd(builder, other,
+                         int_constant(LLVMTypeOf(other), bit_mask(window_bits(shape))), ""),
             "");
     LLVMValueRef is_mask =
         LLVMBuildIsNull(builder, LLVMBuildAnd(builder, other, plus(gang, other, 1), ""), "");
     LLVMValueRef room =
         LLVMBuildAnd(builder, other, LLVMBuildNot(builder, base_of(gang, pattern), ""), "");
     return both(gang, is_mask,
-                compare(gang, LLVMIntUGE, room, constant_like(room, max_offset(shape))));
+                compare(gang, LLVMIntUGE, room, int_constant(LLVMTypeOf(room), max_offset(shape))));
 }
 
 static LLVMValueRef guard_for(Gang *gang, LLVMValueRef inst, Rule rule)
@@ -184,7 +181,7 @@ static LLVMValueRef guard_for(Gang *gang, LLVMValueRef inst, Rule rule)
     case RULE_NO_WRAP:
         return range_of(gang, first, LLVMIsASExtInst(inst)).valid;
     case RULE_NON_NEGATIVE:
-        return compare(gang, LLVMIntSGE, base_of(gang, first), constant_like(first, 0));
+        return compare(gang, LLVMIntSGE, base_of(gang, first), int_constant(LLVMTypeOf(first), 0));
     case RULE_DIVIDE:
         return one_quotient(gang, inst);
     case RULE_SHIFT: {

@@ -1,6 +1,7 @@
 // Widens one instruction, by its shape: a scalar copy, a base and its guard, or a vector.
 
 #include "backends/host/widen/runner.h"
+#include "lib/ir/division.h"
 
 #include <assert.h>
 #include <llvm-c/DebugInfo.h>
@@ -152,7 +153,7 @@ static LLVMValueRef widen_plain(Gang *gang, LLVMValueRef inst)
         operands[0] = splat(gang, operands[0]);
     if (opcode == LLVMLShr || opcode == LLVMAShr)
         operands[1] = shift_amount(gang, inst);
-    if (is_division(opcode))
+    if (is_integer_division(opcode))
         return build_division(gang, opcode, operands[0], operands[1]);
     return build_like(gang, inst, operands, wide_type(gang, LLVMTypeOf(inst)));
 }

@@ -113,8 +113,7 @@ static LLVMValueRef smaller(const Gang *gang, LLVMValueRef a, LLVMValueRef b)
 
 static LLVMValueRef plus(const Gang *gang, LLVMValueRef value, int64_t amount)
 {
-    return LLVMBuildNUWAdd(gang->builder, value, LLVMConstInt(LLVMTypeOf(value), amount, false),
-                           "");
+    return LLVMBuildNUWAdd(gang->builder, value, int_constant(LLVMTypeOf(value), amount), "");
 }
 
 // Runs the region for the current gang, whose first `lanes` lanes exist.

@@ -136,7 +136,7 @@ LLVMValueRef lane_constants(const Gang *gang, LLVMTypeRef type, const int64_t *v
 {
     LLVMValueRef items[MAX_WIDTH];
     for (unsigned lane = 0; lane < gang->width; lane++)
-        items[lane] = LLVMConstInt(type, values[lane] & bit_mask(LLVMGetIntTypeWidth(type)), false);
+        items[lane] = int_constant(type, values[lane]);
     return LLVMConstVector(items, gang->width);
 }
 
