@@ -29,10 +29,11 @@ def main() -> None:
         parts += [text(x, TOP - 8, f"{2**power:g}×", "middle")]
     y = TOP
     for kernels in suites:
-        for ratio, name in sorted(((row["ratio"], name) for name, row in kernels.items()), reverse=True):
-            start, end = sorted((x_of(1), x_of(ratio)))
+        # A kernel has no ratio if kcc or every rival failed on it.
+        for ratio, name in sorted(((row["ratio"] or 0, name) for name, row in kernels.items()), reverse=True):
+            start, end = sorted((x_of(1), x_of(ratio or 1)))
             parts += [f'<rect x="{start}" y="{y}" width="{end - start:.1f}" height="{ROW - 4}" fill="#2f6db5"/>']
-            parts += [text(LEFT - 10, y + 11, name, "end"), text(end + 4, y + 11, f"{ratio:.1f}")]
+            parts += [text(LEFT - 10, y + 11, name, "end"), text(end + 4, y + 11, f"{ratio:.1f}" if ratio else "n/a")]
             y += ROW
         y += ROW
     size = f'width="{x_of(2**HIGHEST) + 50:.0f}" height="{bottom + 10}"'

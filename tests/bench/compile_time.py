@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Times a default kcc build beside `nvcc -fatbin`, and shows how its cost grows with a kernel's length."""
 
-import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from harness.options import option_parser
 
 MOST_BESIDE_NVCC = 1.5
 MOST_FOR_TEN_TIMES = 15
@@ -45,32 +47,34 @@ def cost(*argv):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, help="the folder that has kcc (default: PATH)")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser = option_parser(__doc__)
     options = parser.parse_args()
-    kcc = options.bin / "kcc" if options.bin else "kcc"
+    if not shutil.which("nvcc"):
+        parser.error("nvcc is not in PATH")
+    kcc, sources = options.prefix / "bin" / "kcc", sorted((Path(__file__).parent / "kernels").glob("*.c"))
+    sources, lengths, rounds = (sources[-1:], (0, 1), 1) if options.quick else (sources, (5, 50), 3)
 
     with tempfile.TemporaryDirectory() as folder:
         out, ratios = Path(folder, "out"), []
         print(f"{'kernel':14}{'kcc s':>8}{'nvcc s':>8}{'ratio':>8}")
-        for source in sorted((Path(__file__).parent / "kernels").glob("*.c")):
+        for source in sources:
             commands = [(kcc, source, "-o", out), ("nvcc", "-x", "cu", "-fatbin", source, "-o", out)]
-            rounds = [[cost(*command)[0] for command in commands] for _ in range(options.rounds)]
-            ours, theirs = map(min, zip(*rounds, strict=True))
+            times = [[cost(*command)[0] for command in commands] for _ in range(rounds)]
+            ours, theirs = map(min, zip(*times, strict=True))
             ratios.append(ours / theirs)
             print(f"{source.stem:14}{ours:8.2f}{theirs:8.2f}{ratios[-1]:8.2f}")
         print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
 
         costs = []
-        for steps in (5, 50):
+        for steps in lengths:
             source = Path(folder, "long.c")
             source.write_text(long_kernel(steps))
-            costs.append(min(cost(kcc, source, "-o", out) for _ in range(options.rounds)))
+            costs.append(min(cost(kcc, source, "-o", out) for _ in range(rounds)))
             print(f"{steps} steps: {costs[-1][0]:.2f} s, {costs[-1][1]:.0f} MB")
         growth = [large / small for small, large in zip(*costs, strict=True)]
         print(f"ten times the length: {growth[0]:.1f} times the time, {growth[1]:.1f} times the memory")
-    return statistics.geometric_mean(ratios) > MOST_BESIDE_NVCC or max(growth) > MOST_FOR_TEN_TIMES
+    too_slow = statistics.geometric_mean(ratios) > MOST_BESIDE_NVCC or max(growth) > MOST_FOR_TEN_TIMES
+    return int(too_slow and not options.quick)
 
 
 if __name__ == "__main__":

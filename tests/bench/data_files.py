@@ -5,7 +5,6 @@ It needs 2 GB of free disk in the temporary folder. Peak memory is the kernel's 
 than this script's own, and bytes read are `rchar` in /proc, so both include the program's own start.
 """
 
-import argparse
 import json
 import os
 import random
@@ -16,6 +15,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from harness.options import option_parser
 
 MB, GB = 10**6, 10**9
 KERNEL = "__global__ void twice(float *x) { x[threadIdx.x] *= 2; }"
@@ -63,16 +64,16 @@ def write_model(path):
         write_floats(file, "<f4", size)
 
 
-def cases(folder):
-    """Writes each case's file just before it is needed."""
-    data, square = folder / "data.npy", (12_500, 20_000)
+def cases(folder, size):
+    """Writes each case's file just before it is needed. Names and limits are for a `size` of 1 GB."""
+    data, square = folder / "data.npy", (12_500, size // 50_000)
     arguments = [f"x={data}", "--json"]
-    write_npy(data, "<f4", square, GB)
+    write_npy(data, "<f4", square, size)
     yield Case("1 GB .npy", arguments, 1.2 * GB, 1.01 * GB)
     yield Case("the same, saved again", [*arguments, "--save", f"x={data}"], 1.2 * GB, 1.01 * GB)
-    write_npy(data, ">f4", square, GB, fortran=True)
+    write_npy(data, ">f4", square, size, fortran=True)
     yield Case("1 GB .npy, big-endian, Fortran order", arguments, 1.2 * GB, 1.01 * GB)
-    write_npy(data, "<f8", (GB // 8,), GB)
+    write_npy(data, "<f8", (size // 8,), size)
     yield Case("1 GB .npy of float64, converted", arguments, 0.6 * GB, 1.01 * GB)
     write_npy(data, "<f4", (GB,), MB)
     yield Case("1 MB .npy that claims 4 GB", arguments, 30 * MB, 0.5 * MB, status=1)
@@ -98,16 +99,15 @@ def measure(command, case):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", default="", help="the folder with kcc and kernel-run (default: PATH)")
-    kcc, kernel_run = (os.path.join(parser.parse_args().bin, name) for name in ["kcc", "kernel-run"])
+    options = option_parser(__doc__).parse_args()
+    kcc, kernel_run = (options.prefix / "bin" / name for name in ["kcc", "kernel-run"])
     with tempfile.TemporaryDirectory(prefix="kcc-data-files-") as name:
         folder = Path(name)
         (folder / "twice.c").write_text(KERNEL)
         subprocess.run([kcc, folder / "twice.c", "-o", folder / "twice.fat"], check=True)
         command = [kernel_run, folder / "twice.fat", "--device", "cpu", "--grid", "1x32"]
         print(f"{'':38}{'peak MB':>9}{'read MB':>9}{'seconds':>9}")
-        verdicts = [measure(command, case) for case in cases(folder)]
+        verdicts = [measure(command, case) for case in cases(folder, MB if options.quick else GB)]
     return 0 if all(verdicts) else 1
 
 

@@ -4,7 +4,6 @@
 Each time is the fastest of several passes over 2^25 elements. Exits with 1 if a speed-up is below its bar.
 """
 
-import argparse
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -15,8 +14,9 @@ import ml_dtypes
 import numpy as np
 
 from elementwise_timing import Bench, fastest, map_kernel
+from harness.options import option_parser
 
-COUNT, REPEAT = 2**25, 8
+REPEAT = 8
 # Each is the name of a type and the speed-up that it must reach.
 AXPY = {"bfloat16": 1, "float16": 1}
 CASTS = {"bfloat16": 1, "float8_e4m3fn": 5, "float8_e5m2": 5}
@@ -37,35 +37,34 @@ def kernels() -> str:
     return source
 
 
-def rows(bench: Bench) -> Iterator[Row]:
+def rows(bench: Bench, count: int) -> Iterator[Row]:
     bench.compile(kernels(), "--gpu-arch", "none", "-o", "kernels.fat")
-    x = np.random.default_rng(0).standard_normal(COUNT, np.float32)
-    single = bench.seconds("axpy_float32", COUNT, REPEAT, {"x": x, "y": x})
+    x = np.random.default_rng(0).standard_normal(count, np.float32)
+    single = bench.seconds("axpy_float32", count, REPEAT, {"x": x, "y": x})
     for name, bar in AXPY.items():
         narrow = x.astype(dtype_of(name))
         yield (
             f"y = 3x + y, {name} / float",
-            bench.seconds(f"axpy_{name}", COUNT, REPEAT, {"x": narrow, "y": narrow}),
+            bench.seconds(f"axpy_{name}", count, REPEAT, {"x": narrow, "y": narrow}),
             single,
             bar,
         )
     for name, bar in CASTS.items():
-        y = np.zeros(COUNT, dtype_of(name))
+        y = np.zeros(count, dtype_of(name))
         # The conversion of astype, without the cost of allocating its result.
         theirs = fastest(partial(np.copyto, y, x, casting="unsafe"), 3)
-        yield f"cast to {name} / ml_dtypes", bench.seconds(f"cast_{name}", COUNT, REPEAT, {"x": x, "y": y}), theirs, bar
+        yield f"cast to {name} / ml_dtypes", bench.seconds(f"cast_{name}", count, REPEAT, {"x": x, "y": y}), theirs, bar
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prefix", type=Path, required=True, help="where kcc is installed")
-    prefix = parser.parse_args().prefix
+    options = option_parser(__doc__).parse_args()
+    count = 2**12 if options.quick else 2**25
     with tempfile.TemporaryDirectory() as folder:
-        results = list(rows(Bench(prefix, Path(folder))))
+        results = list(rows(Bench(options.prefix, Path(folder)), count))
     print(f"{'ns per element':36} {'kcc':>7} {'other':>7} {'speed-up':>9} {'bar':>4}")
     for name, ours, theirs, bar in results:
-        print(f"{name:36} {ours * 1e9 / COUNT:7.3f} {theirs * 1e9 / COUNT:7.3f} {theirs / ours:9.2f} {bar:4}")
-    return int(any(theirs < bar * ours for _, ours, theirs, bar in results))
+        print(f"{name:36} {ours * 1e9 / count:7.3f} {theirs * 1e9 / count:7.3f} {theirs / ours:9.2f} {bar:4}")
+    return int(not options.quick and any(theirs < bar * ours for _, ours, theirs, bar in results))
 
 
 if __name__ == "__main__":

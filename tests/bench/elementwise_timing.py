@@ -20,7 +20,7 @@ class Bench:
     folder: Path
 
     def command(self, name: str, *words: object, **env: str) -> str:
-        command = [str(self.prefix.resolve() / "bin" / name), *map(str, words)]
+        command = [str(self.prefix / "bin" / name), *map(str, words)]
         done = subprocess.run(
             command, cwd=self.folder, env={**os.environ, **env}, stdout=subprocess.PIPE, text=True, check=True
         )

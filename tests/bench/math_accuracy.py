@@ -4,7 +4,6 @@
 Exits with 1 if an error is above CUDA's bound.
 """
 
-import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -16,8 +15,9 @@ sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder 
 from math_reference import FUNCTIONS, measure  # noqa: E402
 
 from driver import Kcc  # noqa: E402
+from harness.options import option_parser  # noqa: E402
 
-STRIDE, STEPS, BLOCK = 127, 1024, 256
+STEPS, BLOCK = 1024, 256
 SWEEP = """
 __global__ void sweep_{name}(unsigned long long *worst, double low, double high)
 {{
@@ -34,28 +34,31 @@ __global__ void sweep_{name}(unsigned long long *worst, double low, double high)
 }}"""
 
 
-def sweep(kcc: Kcc, name: str) -> tuple[float, list[float]]:
-    """Compares a float function with its double twin, at every STRIDE-th float. Powers cover every exponent."""
-    source = SWEEP.format(name=name, more=", y" * (name == "pow"), steps=STEPS, stride=STRIDE)
+def sweep(kcc: Kcc, name: str, stride: int) -> tuple[float, list[float]]:
+    """Compares a float function with its double twin, at every `stride`-th float. Powers cover every exponent."""
+    source = SWEEP.format(name=name, more=", y" * (name == "pow"), steps=STEPS, stride=stride)
     low, high = FUNCTIONS[name].domain
     arguments = {"worst": np.zeros(1, np.uint64), "low": max(low, -1e39), "high": min(high, 1e39)}
     worst = kcc.run(
-        kcc.compile(source, "--gpu-arch", "none"), f"{2**32 // (STRIDE * STEPS * BLOCK)}x{BLOCK}", arguments
+        kcc.compile(source, "--gpu-arch", "none"), f"{2**32 // (stride * STEPS * BLOCK)}x{BLOCK}", arguments
     )["worst"]
     return float(worst[0] >> 32), [float(worst.view(np.float32)[0])]
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prefix", type=Path, required=True, help="where kcc is installed")
+    parser = option_parser(__doc__)
     parser.add_argument("--count", type=int, default=2000, help="arguments for each function (default: %(default)s)")
     options = parser.parse_args()
+    count, stride = (64, 16381) if options.quick else (options.count, 127)
+    if options.quick:
+        for name in FUNCTIONS.keys() - {"log"}:
+            del FUNCTIONS[name]
     with tempfile.TemporaryDirectory() as folder:
-        kcc = Kcc(options.prefix.resolve(), "cpu", Path(folder))
-        columns = [measure(kcc, dtype, options.count) for dtype in (np.float32, np.float64)]
+        kcc = Kcc(options.prefix, "cpu", Path(folder))
+        columns = [measure(kcc, dtype, count) for dtype in (np.float32, np.float64)]
         for name, sampled in columns[0].items():
             if FUNCTIONS[name].arity == 1 or name == "pow":
-                columns[0][name] = max(sampled, sweep(kcc, name))
+                columns[0][name] = max(sampled, sweep(kcc, name, stride))
 
     print("| Function | `float` | CUDA's bound | `double` | CUDA's bound |\n|---|---|---|---|---|")
     failures = []

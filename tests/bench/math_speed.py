@@ -5,7 +5,6 @@ CPU times are the fastest pass over 65,536 elements on one core. GPU figures are
 executes beyond those of a kernel that only copies: counts, not a GPU's speed. Exits with 1 if a ratio is above 1.5.
 """
 
-import argparse
 import ctypes
 import platform
 import subprocess
@@ -21,6 +20,7 @@ from numpy.typing import NDArray
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "cuda-sim"))
 
 from elementwise_timing import BLOCK, Bench, fastest, map_kernel  # noqa: E402
+from harness.options import option_parser  # noqa: E402
 from ptxrun import find_tool, nvcc_ptx, simulator  # noqa: E402
 
 LIMIT = 1.5
@@ -94,7 +94,7 @@ def cpu_rows(bench: Bench) -> Iterator[Row]:
 def executed(ptx: str, bench: Bench) -> dict[str, float]:
     counts = bench.folder / "counts"
     counts.write_text("")
-    module = simulator(bench.prefix.resolve().parent / "tests" / "cuda-sim", counts=counts).load(ptx)
+    module = simulator(bench.prefix.parent / "tests" / "cuda-sim", counts=counts).load(ptx)
     names = [*SPANS, "copy"]
     for name in names:
         module.launch(f"map_{name}", 4, BLOCK, *arrays(name, 4 * BLOCK).values(), 4 * BLOCK)
@@ -110,16 +110,17 @@ def gpu_rows(bench: Bench) -> Iterator[Row]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prefix", type=Path, required=True, help="where kcc is installed, inside its build folder")
-    prefix = parser.parse_args().prefix
+    options = option_parser(__doc__).parse_args()
+    if options.quick:
+        for name in SPANS.keys() - {"expf"}:
+            del SPANS[name]
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(prefix, Path(folder))
+        bench = Bench(options.prefix, Path(folder))
         rows = [*cpu_rows(bench), *(gpu_rows(bench) if find_tool("nvcc") else [])]
     print(f"{'':20} {'':8} {'kcc':>7} {'peer':>7} {'ratio':>7}")
     for target, name, ours, theirs in rows:
         print(f"{target:20} {name:8} {ours:7.3g} {theirs:7.3g} {ours / theirs:7.2f}")
-    return int(any(ours > LIMIT * theirs for _, _, ours, theirs in rows))
+    return int(not options.quick and any(ours > LIMIT * theirs for _, _, ours, theirs in rows))
 
 
 if __name__ == "__main__":

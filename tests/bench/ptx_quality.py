@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cuda-sim"))
 
 from benchmarks import SUITE, run_case, source_of  # noqa: E402
+from harness.options import option_parser  # noqa: E402
 from ptxrun import find_tool, nvcc_ptx, run_tool, simulator  # noqa: E402
 
 LIMITS = {"instructions": 1.15, "registers": 1.25}
@@ -64,9 +65,8 @@ def format_row(name: str, costs: tuple[Cost, Cost]) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = option_parser(__doc__)
     add = parser.add_argument
-    add("--prefix", type=Path, default=ROOT / "build" / "prefix", help="where kcc is installed")
     add("--simulator", type=Path, metavar="DIR", help="has libcuda.so.1 (default: PREFIX/../tests/cuda-sim)")
     add("--arch", default="sm_80", help="default: %(default)s")
     add("--only", nargs="+", choices=SUITE, default=list(SUITE), metavar="KERNEL")
@@ -74,7 +74,7 @@ def parse_options() -> argparse.Namespace:
     add("--keep", type=Path, metavar="DIR", help="leave both compilers' PTX and cubins here")
     add("--json", type=Path, metavar="FILE", help="also write the counts here")
     options = parser.parse_args()
-    options.simulator = options.simulator or options.prefix.resolve().parent / "tests" / "cuda-sim"
+    options.simulator = options.simulator or options.prefix.parent / "tests" / "cuda-sim"
     if not find_tool("nvcc"):
         parser.error("nvcc is not in PATH or $CUDA_HOME/bin")
     return options
@@ -88,7 +88,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        for name in options.only:
+        for name in options.only[:1] if options.quick else options.only:
             rows[name] = compare(name, folder, options)
             print(format_row(name, rows[name]), flush=True)
 
@@ -102,7 +102,7 @@ def main() -> int:
     failures += [f"{name} spills" for name, (ours, _) in rows.items() if ours.spilled_bytes]
     for failure in failures:
         print(f"FAIL: {failure}")
-    return 1 if failures else 0
+    return 1 if failures and not options.quick else 0
 
 
 if __name__ == "__main__":

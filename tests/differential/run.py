@@ -33,6 +33,7 @@ def parse_options() -> argparse.Namespace:
         "--variant", type=Variant.parse, action="append", help="only this, as in 'x86-64-v3 -Xwidth=8'; may be repeated"
     )
     add("--all", action="store_true", help="every variant (default: one CPU level and one other, in rotation)")
+    add("--most", type=int, metavar="N", help="only the first N of the variants")
     add("--shrink", type=Path, metavar="DIR", help="shrink each failing seed's kernel into a file there")
     add("--print", action="store_true", help="print the kernels, and run nothing")
     options = parser.parse_args()
@@ -75,7 +76,7 @@ def main() -> int:
             if options.all
             else [compare.usual_variant(turn), *compare.rotation(turn, 1)]
         )
-        failures = bench.check(batch, variants)
+        failures = bench.check(batch, variants[: options.most])
         for subject in batch:
             if own := [failure for failure in failures if failure.subject is subject]:
                 failed += 1

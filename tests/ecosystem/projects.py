@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
 
 # These builds are about packaging, and are quickest unoptimized.
-QUICKLY = ["-Doptimization=0", "-Ddebug=false", "-Dtests=false"]
+QUICKLY = ["-Doptimization=0", "-Ddebug=false"]
 
 
 def environment(prefix):
@@ -20,11 +20,18 @@ def environment(prefix):
     return {name: f"{prefix / path}:{os.environ.get(name, '')}".rstrip(":") for name, path in paths.items()}
 
 
-def attempt(folder, *words, env=None):
+def attempt(folder, *words, env=None, typed=""):
     """Runs a program that may take as long as a whole build."""
     env = {**os.environ, **(env or {})}
     return subprocess.run(
-        list(map(str, words)), cwd=folder, env=env, capture_output=True, text=True, timeout=900, check=False
+        list(map(str, words)),
+        cwd=folder,
+        env=env,
+        input=typed,
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
     )
 
 

@@ -1,10 +1,12 @@
 """CMake, Meson and Make build docs/examples/embedded, and keep it up to date."""
 
+import shlex
 import shutil
 import time
 
 import pytest
 
+from manual import block_with
 from outside import needed_libraries, refused, succeeded, tool
 from projects import QUICKLY, ROOT, attempt, copy_example, environment, run
 
@@ -85,10 +87,12 @@ def test_the_runtime_builds_without_llvm(kcc):
     for name in ["llvm-config-22", "clang-22", "ld.lld-22"]:
         shutil.copy("/bin/false", traps / name)
     env = {"PATH": f"{traps}:/usr/bin:/bin"}
-    prefix = kcc.folder / "runtime"
-    log = run(kcc.folder, "meson", "setup", "build", ROOT, "-Dcompiler=false", f"--prefix={prefix}", *QUICKLY, env=env)
-    run(kcc.folder, "meson", "install", "-C", "build", env=env)
-    assert "llvm" not in log.lower() + (kcc.folder / "build" / "compile_commands.json").read_text().lower()
+    build = kcc.folder / "runtime-only"
+    prefix = build / "prefix"
+    recipe = block_with("-Dcompiler=false", ROOT / "docs" / "build-systems.md")
+    recipe = recipe.replace("setup runtime-only", shlex.join(["setup", *QUICKLY, "runtime-only", str(ROOT)]))
+    log = run(kcc.folder, "sh", "-ec", recipe, env=env)
+    assert "llvm" not in (log + (build / "compile_commands.json").read_text()).replace(str(kcc.folder), "").lower()
     assert [path.name for path in (prefix / "bin").iterdir()] == ["kernel-run"]
 
     # Kernels come from the compiler in PATH.

@@ -10,17 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from manual import blocks_of
+from manual import block_with
 from outside import succeeded
 from projects import EXAMPLES, environment, run
 
 SIZE, STEPS = 130, 40
+PAGE = EXAMPLES / "README.md"
 LOCAL = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo"}
-
-
-def commands(word):
-    (block,) = [block.text for block in blocks_of(EXAMPLES / "README.md") if word in block.text]
-    return block
 
 
 @pytest.fixture
@@ -32,7 +28,7 @@ def folder(kcc, simulator):
         shutil.copy(kcc.prefix / "lib" / "libkcc.so.0", folder)
         if kcc.device != "cpu" and simulator:
             shutil.copy(simulator / "libcuda.so.1", folder)
-        run(folder, "sh", "-ec", commands("mpicc"), env=environment(kcc.prefix))
+        run(folder, "sh", "-ec", block_with("mpicc", PAGE), env=environment(kcc.prefix))
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
         yield folder
@@ -63,7 +59,7 @@ def test_any_number_of_ranks_gives_the_same_bits(kcc, folder, simulator):
     assert sum(int(threads) for _, _, threads in on_cpu) <= max(2, len(os.sched_getaffinity(0)))
 
     forced = {"KCC_DEVICE": "cpu"} if kcc.device == "cpu" else {}
-    ranks = as_user(folder, commands("mpirun"), CUDA_SIM_DEVICES="75,90", **forced)
+    ranks = as_user(folder, block_with("mpirun", PAGE), CUDA_SIM_DEVICES="75,90", **forced)
     if kcc.device != "cpu" and simulator:
         assert [device for _, device, _ in ranks] == ["cuda:0", "cuda:0", "cuda:1", "cuda:0", "cuda:1"]
     one, two, four = ((folder / f"{name}.raw").read_bytes() for name in ["one", "two", "four"])

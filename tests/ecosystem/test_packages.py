@@ -48,7 +48,7 @@ def test_the_tarball_builds_and_installs_as_a_meson_subproject(kcc, sources):
     copy_example("embedded", project)
     (project / "subprojects").mkdir()
     sources.rename(project / "subprojects" / "kcc")
-    options = [f"--prefix={prefix}", "-Doptimization=0", "-Ddebug=false", "--force-fallback-for=kcc"]
+    options = [f"--prefix={prefix}", *QUICKLY, "--force-fallback-for=kcc"]
     run(project, "meson", "setup", "build", *options, env=BARE)
     run(project, "meson", "install", "-C", "build", env=BARE)
     assert run(project, "build/app", env=BARE) == "0 0 5 5 5 0 0\n"

@@ -30,7 +30,10 @@ def test_the_man_page_has_every_option_and_the_examples_work(kcc, command):
 
     kcc.compile(SCALE, name="scale.c")
     (kcc.folder / "add_one.c").write_text("__global__ void add_one(int *x) { x[threadIdx.x]++; }")
-    for examples in [usage.partition("Example:\n")[2], page.partition("EXAMPLES")[2].split("\n\n")[1]]:
+    source = (kcc.prefix / "share" / "man" / "man1" / f"{command}.1").read_text()
+    blocks = re.findall(r"^\.(?:EX|nf)\n(.*?)^\.(?:EE|fi)$", source, re.DOTALL | re.MULTILINE)
+    in_page = "".join(blocks).replace("\\-", "-").replace("\\(aq", "'").replace("\\e", "\\")
+    for examples in [usage.partition("Example:\n")[2], in_page]:
         assert command in examples
         run(kcc.folder, "sh", "-ec", examples, env=environment(kcc.prefix))
 

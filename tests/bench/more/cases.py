@@ -1,4 +1,4 @@
-"""A second suite, for structures that the first lacks. Run it with `run.py --suite more`."""
+"""A second suite, for structures that the first lacks. Run it with `run.py --suite tests/bench/more`."""
 
 import ml_dtypes
 import numpy as np
