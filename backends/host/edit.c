@@ -180,6 +180,16 @@ LLVMBasicBlockRef split_before(Host *host, LLVMValueRef inst)
     return head;
 }
 
+LLVMBasicBlockRef insert_block_before(Host *host, LLVMValueRef inst, const char *name)
+{
+    LLVMBasicBlockRef head = split_before(host, inst);
+    LLVMBasicBlockRef block =
+        LLVMInsertBasicBlockInContext(host->context, LLVMGetInstructionParent(inst), name);
+    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(head), 0, block);
+    LLVMPositionBuilderAtEnd(host->builder, block);
+    return block;
+}
+
 LLVMValueRef add_local(const Host *host, LLVMTypeRef type, const char *name)
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(host->builder));

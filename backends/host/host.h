@@ -16,6 +16,8 @@ enum {
     LOCAL_PADDING = 512,
 };
 
+typedef List(LLVMValueRef) Values;
+
 // One instruction-set level, and what the vectorizer can count on there.
 typedef struct {
     const char *arch, *triple, *name, *features;
@@ -23,7 +25,7 @@ typedef struct {
     unsigned width;      // lanes in a gang, unless the kernel calls for another number
     bool mask_registers; // every access can be masked cheaply, gathers and scatters too
     bool masked_moves;   // 32- and 64-bit accesses can be masked
-    bool fma, half;
+    bool fma, half, arm;
     bool last_resort; // so seldom chosen that short code matters more than speed
 } Cpu;
 
@@ -52,6 +54,9 @@ typedef enum {
     OPT_PIN,
     OPT_STRIDE_VERSIONS,
     OPT_PAGE_LOADS,
+    OPT_UNROLLED_LANES,
+    OPT_REAL_DIVISION,
+    OPT_UNPACKED_MASKS,
     OPT_COUNT,
 } Optimization;
 
@@ -108,7 +113,7 @@ struct Kernel {
     bool ordered;  // may wait for earlier blocks
     bool calls;    // calls functions that could not be inlined
     Yielding yielding;
-    List(LLVMValueRef) shared;
+    Values shared;
     uint64_t private_bytes, private_alignment; // for each gang
     uint64_t stack_bytes;
 };

@@ -56,7 +56,7 @@ static void run_linker(Host *host, const MemoryFile *object, const MemoryFile *s
 static void link_image(Host *host, Text *out)
 {
     Diagnostics *diagnostics = &host->job->diagnostics;
-    bool arm = strcmp(host->cpu->arch, "aarch64") == 0;
+    bool arm = host->cpu->arm;
     Text code = {0};
     MemoryFile object, support;
     if (generate(host, LLVMObjectFile, &code) &&

@@ -38,6 +38,7 @@ host_sources = files(
   'scalar/simplify.c',
   'scalar/yield_in_sweeps.c',
   'scalar/yield_in_waits.c',
+  'shuffles.c',
   'switches.c',
   'target.c',
   'widen/atomics.c',

@@ -75,6 +75,24 @@ LLVMValueRef call_support(Host *host, const char *name, const char *signature, L
     return call_function(host->builder, function, args);
 }
 
+Failure failure_at(const Host *host, LLVMValueRef inst, const char *message)
+{
+    Location location = location_of(inst);
+    return (Failure){
+        .message = LLVMBuildGlobalString(host->builder, message, ""),
+        .file = LLVMBuildGlobalString(host->builder, location.file ? location.file : "", ""),
+        .line = int32(host, location.line),
+    };
+}
+
+void call_fail(Host *host, LLVMValueRef worker, const Failure *failure)
+{
+    LLVMValueRef args[10] = {worker, failure->message, failure->file, failure->line};
+    memcpy(&args[4], failure->block, sizeof failure->block);
+    memcpy(&args[7], failure->thread, sizeof failure->thread);
+    add_attribute(callee_of(call_support(host, "kcc_fail", "vpppiiiiiii", args)), "cold", 0);
+}
+
 bool is_thread_x(LLVMValueRef value)
 {
     return builtin_of(value) == BUILTIN_THREAD_IDX && constant_operand(value, 0) == 0;

@@ -34,6 +34,15 @@ LLVMValueRef call_operation(Host *host, Operation operation, LLVMTypeRef type, L
 // Calls a function of support/, which has a signature as for declare_function.
 LLVMValueRef call_support(Host *host, const char *name, const char *signature, LLVMValueRef *args);
 
+typedef struct {
+    LLVMValueRef message, file, line;
+    LLVMValueRef block[3], thread[3];
+} Failure;
+
+// A failure at the line of `inst`. Its block and thread are left to the caller.
+Failure failure_at(const Host *host, LLVMValueRef inst, const char *message);
+void call_fail(Host *host, LLVMValueRef worker, const Failure *failure);
+
 bool is_thread_x(LLVMValueRef value);
 
 // Whether `inst` is a barrier or a yield: a point where one region ends and another starts.

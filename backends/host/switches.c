@@ -25,6 +25,9 @@ static const char *const OFF_SWITCHES[OPT_COUNT] = {
     [OPT_STRIDE_VERSIONS] = "no-stride-versions",
     [OPT_PAGE_LOADS] = "no-page-loads",
     [OPT_PREFETCH] = "no-prefetch",
+    [OPT_UNROLLED_LANES] = "no-unrolled-lanes",
+    [OPT_REAL_DIVISION] = "no-real-division",
+    [OPT_UNPACKED_MASKS] = "no-unpacked-masks",
 };
 
 static const char *value_of(const char *word, const char *name)

@@ -14,7 +14,7 @@ static const Cpu CPUS[] = {
     {"x86-64-v4", X86, "x86-64-v4", "-prefer-256-bit", .register_bytes = 64, .width = 32,
      .mask_registers = true, .masked_moves = true, .fma = true, .half = true},
     {"aarch64", "aarch64-unknown-linux-gnu", "generic", "+neon,-outline-atomics",
-     .register_bytes = 16, .width = 16, .fma = true, .half = true},
+     .register_bytes = 16, .width = 16, .fma = true, .half = true, .arm = true},
 };
 
 const Cpu *find_cpu(const char *arch)

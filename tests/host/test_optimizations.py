@@ -97,6 +97,13 @@ EXAMPLES = {
         grid="3x16,8",
     ),
     "pin": Example(f"{GLOBAL_INDEX} out[i] = 1; if (threadIdx.x == 5) out[i + 500] = in[i];", removes="masked.store"),
+    "unrolled-lanes": Example(f"{GLOBAL_INDEX} out[i] = in[in[i]];", removes="masked.gather"),
+    "real-division": Example(f"{GLOBAL_INDEX} out[i] = in[i] / (in[i + 1] % 9);", shows="fdiv", removes="sdiv <"),
+    "unpacked-masks": Example(
+        f"{GLOBAL_INDEX} int v = in[i] + 1; while (v % 7) v = v * 3 / 2 + 1; out[i] = v;",
+        removes=r"phi <\d+ x i1>",
+        arch="x86-64-v3",
+    ),
     "stride-versions": Example(
         """__shared__ int s[64];
         int t = threadIdx.x, v = in[t];

@@ -57,6 +57,11 @@ int64_t max_offset(const Shape *shape)
     return most;
 }
 
+int64_t offset_span(const Shape *shape)
+{
+    return max_offset(shape) - min_offset(shape);
+}
+
 uint64_t bit_mask(unsigned bits)
 {
     return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;

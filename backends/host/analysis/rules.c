@@ -49,11 +49,6 @@ static unsigned known_zeros(const Shape *shape)
     return shape->low ? least(__builtin_ctzll(shape->low), shape->known) : shape->known;
 }
 
-static int64_t span_of(const Shape *shape)
-{
-    return max_offset(shape) - min_offset(shape);
-}
-
 static Shape under_guard(Rule rule, const Shape *offsets)
 {
     Shape shape = offsets ? *offsets : UNIFORM;
@@ -121,7 +116,7 @@ static Shape combine_bits(LLVMOpcode opcode, const Shape *a, const Shape *b, LLV
     if (opcode != LLVMAnd)
         return window_bits(pattern) < NO_WINDOW ? under_guard(RULE_HIGH_BITS, pattern) : VARYING;
     if (constant_int(right, &mask) &&
-        (((uint64_t)mask & ((uint64_t)mask + 1)) || mask < 2 * span_of(a)))
+        (((uint64_t)mask & ((uint64_t)mask + 1)) || mask < 2 * offset_span(a)))
         return VARYING;
     return min_offset(pattern) == 0 ? under_guard(RULE_LOW_MASK, pattern) : VARYING;
 }
@@ -130,8 +125,9 @@ static Shape shift_right(const Shape *a, unsigned amount, unsigned type_bits)
 {
     unsigned bits = window_bits(a);
     if (bits >= type_bits)
-        return amount < 62 && INT64_C(1) << amount > 2 * span_of(a) ? under_guard(RULE_SHIFT, NULL)
-                                                                    : VARYING;
+        return amount < 62 && INT64_C(1) << amount > 2 * offset_span(a)
+                   ? under_guard(RULE_SHIFT, NULL)
+                   : VARYING;
     Shape shape = {.kind = SHAPE_PATTERN, .guarded = a->guarded};
     shape.known = most(least(a->known, type_bits), amount) - amount;
     shape.low = a->low >> amount;
@@ -215,7 +211,7 @@ static bool extends_within(Shapes *shapes, LLVMValueRef value, bool is_signed, u
         // Offsets that have wrapped would not extend to the true ones.
         if (!constant_int(LLVMGetOperand(value, 1), &factor) || factor < 0 ||
             factor > (opcode == LLVMMul ? 1 << 14 : 14) ||
-            span_of(operand_shape(shapes, value, 0)) > 1 << 14)
+            offset_span(operand_shape(shapes, value, 0)) > 1 << 14)
             return false;
     } else if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMOr) {
         return false;
@@ -247,7 +243,7 @@ static Shape extend(Shapes *shapes, LLVMValueRef inst)
     } else if (extends_exactly(shapes, narrow, is_signed) ||
                (!is_signed && LLVMGetNNeg(inst) && extends_exactly(shapes, narrow, true))) {
         shape.rule = RULE_DISTRIBUTE;
-    } else if ((uint64_t)span_of(&shape) > bit_mask(bits_of(narrow) - 1)) {
+    } else if ((uint64_t)offset_span(&shape) > bit_mask(bits_of(narrow) - 1)) {
         return VARYING;
     } else {
         shape.rule = RULE_NO_WRAP;
@@ -302,7 +298,7 @@ static Shape compare(Shapes *shapes, LLVMValueRef inst)
     unsigned bits = bits_of(LLVMGetOperand(inst, 0));
     if ((is_flat(a) && is_flat(b)) || compares_windows(LLVMGetICmpPredicate(inst), a, b, bits))
         return UNIFORM;
-    bool small = bits && (uint64_t)(span_of(a) + span_of(b)) <= bit_mask(bits - 1);
+    bool small = bits && (uint64_t)(offset_span(a) + offset_span(b)) <= bit_mask(bits - 1);
     return (Shape){.kind = SHAPE_VARYING, .decided = has_base(a) && has_base(b) && small};
 }
 
@@ -340,10 +336,10 @@ static Shape choose(Shapes *shapes, LLVMValueRef inst)
     }
 
     Shape shape = *operand_shape(shapes, inst, expected_operand(shapes, inst));
-    bool testable = condition
-                        ? is_testable(condition)
-                        : has_base(a) && has_base(b) &&
-                              (uint64_t)(span_of(a) + span_of(b)) <= bit_mask(bits_of(inst) - 1);
+    bool testable =
+        condition ? is_testable(condition)
+                  : has_base(a) && has_base(b) &&
+                        (uint64_t)(offset_span(a) + offset_span(b)) <= bit_mask(bits_of(inst) - 1);
     if (is_flat(&shape) || !testable)
         shape = VARYING;
     shape.rule = RULE_CHOICE;

@@ -94,6 +94,7 @@ bool same_offsets(const Shape *a, const Shape *b);
 bool has_even_stride(const Shape *shape, unsigned width);
 int64_t min_offset(const Shape *shape);
 int64_t max_offset(const Shape *shape);
+int64_t offset_span(const Shape *shape);
 // The least n for which all lanes differ only in their low n bits, and those are known.
 // Returns NO_WINDOW when there is none.
 unsigned window_bits(const Shape *shape);

@@ -11,7 +11,7 @@ typedef struct {
     Map origins;   // of phis and selects
     List(Place) places;
     uint64_t site_count;
-    List(LLVMValueRef) escaping; // allocas
+    Values escaping; // allocas
 } Check;
 
 // origins.c

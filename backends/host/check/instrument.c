@@ -16,8 +16,6 @@ enum {
     MAX_TRACED = 8,   // steps from a load to the compare-and-swap that it makes a guess for
 };
 
-typedef List(LLVMValueRef) Values;
-
 // The function being instrumented.
 typedef struct {
     Check *check;

@@ -19,8 +19,8 @@ typedef struct {
     const Node *start;     // in the kernel
     LLVMValueRef point;    // the one that it follows, or NULL
     bool after_yield;
-    bool partial;               // only some of the block's threads may come here
-    List(LLVMValueRef) live_in; // values computed before it and used in or after it
+    bool partial;   // only some of the block's threads may come here
+    Values live_in; // values computed before it and used in or after it
 } Region;
 
 // A kernel, prepared for one layout.

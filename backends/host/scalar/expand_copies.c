@@ -4,6 +4,8 @@
 
 #include "backends/host/edit.h"
 
+#include <llvm-c/DebugInfo.h>
+
 enum {
     MAX_STRAIGHT = 32 // elements
 };
@@ -74,12 +76,9 @@ static void expand_loop(Host *host, const Copy *copy)
 {
     LLVMBuilderRef builder = host->builder;
     LLVMBasicBlockRef after = LLVMGetInstructionParent(copy->call);
-    LLVMBasicBlockRef before = split_before(host, copy->call);
-    LLVMBasicBlockRef body = LLVMInsertBasicBlockInContext(host->context, after, "copy");
-    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0, body);
-
-    build_before(builder, copy->call);
-    LLVMPositionBuilderAtEnd(builder, body);
+    LLVMBasicBlockRef body = insert_block_before(host, copy->call, "copy");
+    LLVMBasicBlockRef before = LLVMGetPreviousBasicBlock(body);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(copy->call));
     LLVMValueRef index = LLVMBuildPhi(builder, host->i64, "");
     write_element(host, copy, index, read_element(host, copy, index));
     LLVMValueRef next = LLVMBuildNUWAdd(builder, index, int64(host, 1), "");

@@ -3,7 +3,6 @@
 #include "backends/host/edit.h"
 
 #include <math.h>
-#include <string.h>
 
 static void expand(Host *host, LLVMValueRef inst, bool is_signed)
 {
@@ -32,7 +31,7 @@ static void expand(Host *host, LLVMValueRef inst, bool is_signed)
 
 void expand_saturation(Host *host)
 {
-    if (strcmp(host->cpu->arch, "aarch64") == 0)
+    if (host->cpu->arm)
         return;
     for_each_function (function, host->module) {
         for_each_inst (inst, function) {

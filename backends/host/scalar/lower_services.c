@@ -12,24 +12,14 @@ static LLVMValueRef worker(Host *host)
     return call_operation(host, OP_WORKER, NULL, NULL);
 }
 
-static void build_failure(Host *host, LLVMValueRef message, LLVMValueRef file, LLVMValueRef line)
+static void fail_this_thread(Host *host, Failure failure)
 {
-    LLVMValueRef args[10] = {worker(host), message, file, line};
     for (unsigned axis = 0; axis < 3; axis++) {
         LLVMValueRef index = int32(host, axis);
-        args[4 + axis] = call_builtin(host->builder, BUILTIN_BLOCK_IDX, &index);
-        args[7 + axis] = call_builtin(host->builder, BUILTIN_THREAD_IDX, &index);
+        failure.block[axis] = call_builtin(host->builder, BUILTIN_BLOCK_IDX, &index);
+        failure.thread[axis] = call_builtin(host->builder, BUILTIN_THREAD_IDX, &index);
     }
-    LLVMValueRef call = call_support(host, "kcc_fail", "vpppiiiiiii", args);
-    add_attribute(callee_of(call), "cold", 0);
-}
-
-static void build_trap(Host *host, LLVMValueRef inst)
-{
-    Location location = location_of(inst);
-    build_failure(host, LLVMBuildGlobalString(host->builder, "trap", ""),
-                  LLVMBuildGlobalString(host->builder, location.file ? location.file : "", ""),
-                  int32(host, location.line));
+    call_fail(host, worker(host), &failure);
 }
 
 static bool is_hint(LLVMValueRef inst)
@@ -62,11 +52,11 @@ static void lower(Host *host, LLVMValueRef inst)
         replace_inst(inst, call_operation(host, OP_VOTES, NULL, NULL));
         return;
     case BUILTIN_FAIL:
-        build_failure(host, args[0], args[1], args[2]);
+        fail_this_thread(host, (Failure){.message = args[0], .file = args[1], .line = args[2]});
         break;
     default:
         if (calls_intrinsic(inst, "llvm.trap") || calls_intrinsic(inst, "llvm.debugtrap"))
-            build_trap(host, inst);
+            fail_this_thread(host, failure_at(host, inst, "trap"));
         else if (!is_hint(inst))
             return;
     }

@@ -17,8 +17,6 @@ enum {
     SHARED_OFFSET = WORKER_OFFSET + 8,
 };
 
-typedef List(LLVMValueRef) Values;
-
 static LLVMTypeRef with_context(Host *host, LLVMTypeRef type)
 {
     unsigned count = LLVMCountParamTypes(type);

@@ -12,7 +12,7 @@
 
 // Everything that is done with one array.
 typedef struct {
-    List(LLVMValueRef) pointers, accesses;
+    Values pointers, accesses;
     Map is_pointer;
     uint64_t steps; // every constant that moves a pointer, or-ed together
 } Uses;
@@ -44,7 +44,7 @@ static bool has_foreign_pointer(const Host *host, const Uses *uses, LLVMValueRef
 // Fails if a pointer into the array escapes, or meets one to something else.
 static bool find_uses(Host *host, LLVMValueRef array, Uses *uses)
 {
-    List(LLVMValueRef) meetings = {0};
+    Values meetings = {0};
     add_pointer(host, uses, array);
     for (size_t i = 0; i < uses->pointers.count; i++) {
         for_each_use (use, uses->pointers.items[i]) {
@@ -149,7 +149,7 @@ static void place_shared(Kernel *kernel, LLVMValueRef variable)
 
 void place_memory(Kernel *kernel)
 {
-    List(LLVMValueRef) arrays = {0};
+    Values arrays = {0};
     for_each_inst (inst, kernel->function)
         if (LLVMIsAAllocaInst(inst))
             list_push(kernel->host->arena, arrays, inst);

@@ -29,8 +29,7 @@ static bool synchronizes_out_of_line(const Host *host)
 {
     for_each_function (function, host->module)
         for_each_inst (inst, function)
-            if (!is_kernel(function) && !name_starts_with(function, "kcc") &&
-                is_synchronizing(inst))
+            if (!is_kernel(function) && is_synchronizing(inst))
                 return true;
     return false;
 }
@@ -75,10 +74,7 @@ static void gather_members(Host *host, LLVMValueRef operation)
 {
     LLVMBuilderRef builder = host->builder;
     LLVMBasicBlockRef after = LLVMGetInstructionParent(operation);
-    LLVMBasicBlockRef before = split_before(host, operation);
-    LLVMBasicBlockRef gate = LLVMInsertBasicBlockInContext(host->context, after, "gate");
-    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0, gate);
-    LLVMPositionBuilderAtEnd(builder, gate);
+    LLVMBasicBlockRef gate = insert_block_before(host, operation, "gate");
     call_operation(host, OP_YIELD, NULL, NULL);
     LLVMValueRef paused = call_operation(host, OP_YIELDED, NULL, NULL);
     LLVMValueRef absent = LLVMBuildAnd(builder, paused, LLVMGetOperand(operation, 0), "");
@@ -87,7 +83,7 @@ static void gather_members(Host *host, LLVMValueRef operation)
 
 static void add_gates(Host *host, const Cfg *cfg, const bool *after_wait)
 {
-    List(LLVMValueRef) operations = {0};
+    Values operations = {0};
     for (size_t i = 0; i < cfg->nodes.count; i++) {
         LLVMValueRef gathered = NULL;
         for_each_inst_in (inst, cfg->nodes.items[i]->block) {

@@ -88,7 +88,7 @@ static LLVMValueRef shift_lanes(Gang *gang, LLVMValueRef vector, unsigned distan
     int indices[MAX_WIDTH];
     for (unsigned lane = 0; lane < gang->width; lane++)
         indices[lane] = lane < distance ? gang->width : lane - distance;
-    return shuffle(gang, vector, fill, indices, gang->width);
+    return shuffle(gang->host, vector, fill, indices, gang->width);
 }
 
 // One update for the gang. A prefix scan tells each lane what it would have found.

@@ -63,13 +63,14 @@ LLVMValueRef build_division(Gang *gang, LLVMOpcode opcode, LLVMValueRef a, LLVMV
     unsigned bits = LLVMGetIntTypeWidth(scalar_type(LLVMTypeOf(a)));
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     bool remainder = opcode == LLVMSRem || opcode == LLVMURem;
-    if (bits <= 32 && !LLVMIsConstant(b)) {
+    bool by_reals = enabled(gang->host, OPT_REAL_DIVISION);
+    if (by_reals && bits <= 32 && !LLVMIsConstant(b)) {
         LLVMValueRef quotient = narrow_quotient(gang, a, b, is_signed);
         return remainder ? LLVMBuildSub(builder, a, LLVMBuildMul(builder, quotient, b, ""), "")
                          : quotient;
     }
     // Only AVX-512 converts and multiplies vectors of 64-bit integers.
-    if (bits == 64 && gang->host->cpu->mask_registers &&
+    if (by_reals && bits == 64 && gang->host->cpu->mask_registers &&
         !(LLVMIsConstant(b) && is_power_of_two(gang, b))) {
         if (!is_signed)
             return divide_unsigned(gang, a, b, remainder);

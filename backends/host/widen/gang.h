@@ -9,6 +9,7 @@
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
 #include "backends/host/regions/regions.h"
+#include "backends/host/shuffles.h"
 
 // What stands for one scalar value. Its shape says which members are set.
 typedef struct {
@@ -44,7 +45,7 @@ typedef struct {
     LLVMValueRef mask;
     bool maybe_empty;        // the one exception to the rule above: see is_harmless in control.c
     unsigned unrolled_lanes; // how many more may be written out one by one
-    List(LLVMValueRef) lane_buffers;
+    Values lane_buffers;
 } Gang;
 
 // Repeats a statement for each base that a shape has.
@@ -121,12 +122,6 @@ LLVMTypeRef wide_type(const Gang *gang, LLVMTypeRef type);
 LLVMValueRef splat(const Gang *gang, LLVMValueRef scalar);
 LLVMValueRef blend(const Gang *gang, LLVMValueRef condition, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef get_lane(const Gang *gang, LLVMValueRef wide, LLVMTypeRef type, LLVMValueRef lane);
-// A negative index gives poison.
-LLVMValueRef shuffle(const Gang *gang, LLVMValueRef a, LLVMValueRef b, const int *indices,
-                     unsigned count);
-LLVMValueRef slice(const Gang *gang, LLVMValueRef vector, unsigned first, unsigned count);
-// Joins vectors of one type, overwriting `pieces`. The result is padded to a power of two of them.
-LLVMValueRef concatenate(const Gang *gang, LLVMValueRef *pieces, unsigned count);
 LLVMValueRef lane_constants(const Gang *gang, LLVMTypeRef type, const int64_t *values);
 LLVMValueRef lane_numbers(const Gang *gang);
 LLVMValueRef full_mask(const Gang *gang);

@@ -74,10 +74,10 @@ static LLVMValueRef emulate_fma(Gang *gang, LLVMValueRef *args)
     for (int first = 0; first < (int)gang->width; first += LANES) {
         LLVMValueRef parts[3];
         for (unsigned i = 0; i < 3; i++)
-            parts[i] = slice(gang, args[i], first, LANES);
+            parts[i] = slice(gang->host, args[i], first, LANES);
         pieces[first / LANES] = call_function(gang->builder, function, parts);
     }
-    return concatenate(gang, pieces, gang->width / LANES);
+    return concatenate(gang->host, pieces, gang->width / LANES);
 }
 
 static LLVMValueRef widen(Gang *gang, LLVMValueRef call, const char *name, Form form)

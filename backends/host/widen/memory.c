@@ -174,7 +174,7 @@ static LLVMValueRef within_page(Gang *gang, LLVMValueRef inst, const Access *acc
     };
     Host *host = gang->host;
     const Shape *shape = access->shape;
-    int64_t reach = max_offset(shape) - min_offset(shape) + access->size * access->parts;
+    int64_t reach = reach_of(access);
     if (access->stores || shape->per_row || gang->maybe_empty || reach > PAGE / 8 ||
         !enabled(host, OPT_PAGE_LOADS))
         return NULL;

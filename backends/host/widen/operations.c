@@ -80,17 +80,14 @@ void fail_if(Gang *gang, LLVMValueRef condition, LLVMValueRef inst, const char *
     LLVMBuilderRef builder = gang->builder;
     const Runner *runner = gang->runner;
     If failed = begin_if(gang, condition, ODDS_UNLIKELY);
-    Location location = location_of(inst);
-    LLVMValueRef args[10] = {runner->worker, LLVMBuildGlobalString(builder, message, ""),
-                             LLVMBuildGlobalString(builder, location.file ? location.file : "", ""),
-                             int32(gang->host, location.line)};
+    Failure failure = failure_at(gang->host, inst, message);
     LLVMValueRef lane = count_bits(gang, "llvm.cttz", mask_bits(gang, gang->mask));
     for (unsigned axis = 0; axis < 3; axis++) {
-        args[4 + axis] = runner->block_idx[axis];
-        args[7 + axis] =
+        failure.block[axis] = runner->block_idx[axis];
+        failure.thread[axis] =
             LLVMBuildExtractElement(builder, thread_index_vector(gang, axis), lane, "");
     }
-    call_support(gang->host, "kcc_fail", "vpppiiiiiii", args);
+    call_fail(gang->host, runner->worker, &failure);
     end_if(gang, &failed, NULL);
 }
 
@@ -138,7 +135,7 @@ static void prefetch(Gang *gang, LLVMValueRef inst)
     const Shape *shape = shape_in(gang, address);
     bool partial = gang->mask && gang->runner->variant->layout == LAYOUT_FULL_ROWS;
     if (partial || is_flat(shape) || !has_base(shape) || !is_flat(shape_in(gang, distance)) ||
-        max_offset(shape) - min_offset(shape) > LINE * MAX_LINES)
+        offset_span(shape) > LINE * MAX_LINES)
         return;
     for_each_row (gang, shape) {
         LLVMValueRef bytes = base_of(gang, distance);

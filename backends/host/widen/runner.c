@@ -393,13 +393,14 @@ Runner *build_runner(Variant *variant)
     add_param_attribute(runner->function, PARAM_SCRATCH, "noalias");
     add_param_attribute(runner->function, PARAM_DYNAMIC_SHARED, "noalias");
 
+    bool unrolls = full_rows && !host->cpu->last_resort && enabled(host, OPT_UNROLLED_LANES);
     Gang gang = {.host = host,
                  .builder = host->builder,
                  .runner = runner,
                  .width = variant->width,
                  .rows = variant->rows,
                  .columns = variant->width / variant->rows,
-                 .unrolled_lanes = full_rows && !host->cpu->last_resort ? MAX_UNROLLED_LANES : 0,
+                 .unrolled_lanes = unrolls ? MAX_UNROLLED_LANES : 0,
                  .word = variant->width > 32 ? host->i64 : host->i32,
                  .reports = full_rows && host->job->options->report};
     LLVMPositionBuilderAtEnd(host->builder, append_block(host, runner->function, "entry"));

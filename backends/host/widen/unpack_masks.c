@@ -7,6 +7,7 @@
 // It must come last, since any simplification would undo it.
 
 #include "backends/host/edit.h"
+#include "backends/host/shuffles.h"
 
 typedef struct {
     Host *host;
@@ -97,16 +98,6 @@ static LLVMValueRef as_mask(LLVMBuilderRef builder, LLVMValueRef wide)
     return LLVMBuildICmp(builder, LLVMIntSLT, wide, LLVMConstNull(LLVMTypeOf(wide)), "");
 }
 
-static LLVMValueRef half_of(const Host *host, LLVMValueRef vector, unsigned half)
-{
-    LLVMValueRef indices[MAX_WIDTH * 8];
-    unsigned count = LLVMGetVectorSize(LLVMTypeOf(vector)) / 2;
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = int32(host, half * count + i);
-    return LLVMBuildShuffleVector(host->builder, vector, vector, LLVMConstVector(indices, count),
-                                  "");
-}
-
 // "Any" and "all" need only one register's worth of lanes, once the others are folded into it.
 static bool fold_test(Unpacking *unpacking, LLVMValueRef test)
 {
@@ -120,9 +111,11 @@ static bool fold_test(Unpacking *unpacking, LLVMValueRef test)
         return false;
     LLVMValueRef wide = unpacked(unpacking, LLVMGetOperand(bits, 0));
     build_before(host->builder, test);
-    while (LLVMABISizeOfType(host->layout, LLVMTypeOf(wide)) > host->cpu->register_bytes)
-        wide = LLVMBuildBinOp(host->builder, any ? LLVMOr : LLVMAnd, half_of(host, wide, 0),
-                              half_of(host, wide, 1), "");
+    while (LLVMABISizeOfType(host->layout, LLVMTypeOf(wide)) > host->cpu->register_bytes) {
+        unsigned half = LLVMGetVectorSize(LLVMTypeOf(wide)) / 2;
+        LLVMValueRef low = slice(host, wide, 0, half), high = slice(host, wide, half, half);
+        wide = LLVMBuildBinOp(host->builder, any ? LLVMOr : LLVMAnd, low, high, "");
+    }
     LLVMTypeRef type = LLVMIntTypeInContext(host->context, LLVMGetVectorSize(LLVMTypeOf(wide)));
     LLVMSetOperand(test, 0,
                    LLVMBuildBitCast(host->builder, as_mask(host->builder, wide), type, ""));
@@ -148,11 +141,11 @@ static void unpack_operands(Unpacking *unpacking, LLVMValueRef user)
 
 void unpack_masks(Host *host)
 {
-    if (host->cpu->mask_registers)
+    if (host->cpu->mask_registers || !enabled(host, OPT_UNPACKED_MASKS))
         return;
     for_each_function (function, host->module) {
         Unpacking unpacking = {host, commonest_lane(host, function), {.arena = host->arena}};
-        List(LLVMValueRef) users = {0};
+        Values users = {0};
         for_each_inst (inst, function)
             if (!LLVMIsAPHINode(inst) && !(is_mask(host, inst) && is_logic(inst)))
                 list_push(host->arena, users, inst);

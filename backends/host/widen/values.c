@@ -65,9 +65,9 @@ static LLVMValueRef spread_rows(Gang *gang, LLVMValueRef value)
     for (unsigned row = 0; row < gang->rows; row++) {
         LLVMValueRef base = get_part(gang, wide_of(gang, value)->base, row);
         base = condition ? LLVMBuildSExt(builder, base, gang->host->i32, "") : base;
-        rows[row] = slice(gang, splat(gang, base), 0, gang->columns);
+        rows[row] = slice(gang->host, splat(gang, base), 0, gang->columns);
     }
-    LLVMValueRef vector = concatenate(gang, rows, gang->rows);
+    LLVMValueRef vector = concatenate(gang->host, rows, gang->rows);
     return condition
                ? LLVMBuildICmp(builder, LLVMIntSLT, vector, LLVMConstNull(LLVMTypeOf(vector)), "")
                : vector;

@@ -63,7 +63,7 @@ LLVMValueRef splat(const Gang *gang, LLVMValueRef scalar)
     LLVMTypeRef type = LLVMTypeOf(scalar);
     LLVMValueRef wide = LLVMGetPoison(wide_type(gang, type));
     if (is_scalar(type))
-        return shuffle(gang, set_part(gang, wide, 0, scalar), NULL, (int[MAX_WIDTH]){0},
+        return shuffle(gang->host, set_part(gang, wide, 0, scalar), NULL, (int[MAX_WIDTH]){0},
                        gang->width);
     for (unsigned i = 0; i < part_count(type); i++)
         wide = set_part(gang, wide, i, splat(gang, get_part(gang, scalar, i)));
@@ -90,46 +90,6 @@ LLVMValueRef get_lane(const Gang *gang, LLVMValueRef wide, LLVMTypeRef type, LLV
         result = set_part(gang, result, i,
                           get_lane(gang, get_part(gang, wide, i), part_type(type, i), lane));
     return result;
-}
-
-LLVMValueRef shuffle(const Gang *gang, LLVMValueRef a, LLVMValueRef b, const int *indices,
-                     unsigned count)
-{
-    bool identity = count == part_count(LLVMTypeOf(a));
-    LLVMValueRef *items = arena_array(gang->host->arena, LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++) {
-        items[i] = indices[i] < 0 ? LLVMGetPoison(gang->host->i32) : int32(gang->host, indices[i]);
-        identity &= indices[i] == (int)i;
-    }
-    if (identity)
-        return a;
-    return LLVMBuildShuffleVector(gang->builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
-                                  LLVMConstVector(items, count), "");
-}
-
-static LLVMValueRef run_of(const Gang *gang, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                           unsigned count)
-{
-    int *indices = arena_array(gang->host->arena, int, count);
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = first + i;
-    return shuffle(gang, a, b, indices, count);
-}
-
-LLVMValueRef slice(const Gang *gang, LLVMValueRef vector, unsigned first, unsigned count)
-{
-    return run_of(gang, vector, NULL, first, count);
-}
-
-LLVMValueRef concatenate(const Gang *gang, LLVMValueRef *pieces, unsigned count)
-{
-    for (; count > 1; count = (count + 1) / 2) {
-        unsigned length = 2 * part_count(LLVMTypeOf(pieces[0]));
-        for (unsigned i = 0; i < count; i += 2)
-            pieces[i / 2] =
-                run_of(gang, pieces[i], i + 1 < count ? pieces[i + 1] : NULL, 0, length);
-    }
-    return pieces[0];
 }
 
 LLVMValueRef lane_constants(const Gang *gang, LLVMTypeRef type, const int64_t *values)

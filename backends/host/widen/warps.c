@@ -53,11 +53,12 @@ static LLVMValueRef permute(Gang *gang, LLVMValueRef values, LLVMValueRef source
     if (host->cpu->mask_registers) {
         LLVMValueRef halves[2];
         for (unsigned i = 0; i < 2; i++) {
-            LLVMValueRef args[] = {slice(gang, values, 0, 16), slice(gang, sources, 16 * i, 16),
-                                   slice(gang, values, 16, 16)};
+            LLVMValueRef args[] = {slice(gang->host, values, 0, 16),
+                                   slice(gang->host, sources, 16 * i, 16),
+                                   slice(gang->host, values, 16, 16)};
             halves[i] = call_intrinsic(builder, "llvm.x86.avx512.vpermi2var.d.512", NULL, args);
         }
-        return concatenate(gang, halves, 2);
+        return concatenate(gang->host, halves, 2);
     }
     LLVMValueRef table = add_local(host, LLVMTypeOf(values), "warp"),
                  result = LLVMGetPoison(LLVMTypeOf(values));

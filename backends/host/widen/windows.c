@@ -68,7 +68,7 @@ static Method choose_method(const Gang *gang, const Access *access, const Window
 {
     const Cpu *cpu = gang->host->cpu;
     const Shape *shape = access->shape;
-    int64_t reach = max_offset(shape) - min_offset(shape) + access->size * access->parts;
+    int64_t reach = reach_of(access);
     bool touched = !gang->maybe_empty && !shape->per_row; // some active lane is within reach
     bool one_address = reach == access->size && touched;
     if (access->stores ? !gang->mask && window->dense : !gang->mask || one_address)
@@ -160,11 +160,11 @@ static LLVMValueRef element_mask(const Gang *gang, const Window *window, unsigne
         in_order &= window->owner[i] == (int)i;
     }
     if (in_order)
-        return slice(gang, mask_or_full(gang, gang->mask), window->first, length);
+        return slice(gang->host, mask_or_full(gang, gang->mask), window->first, length);
     // LLVM shuffles a vector of i1 slowly, and aborts if the result has more than 64.
     LLVMTypeRef type = wide_type(gang, gang->host->i32);
     LLVMValueRef lanes = LLVMBuildSExt(gang->builder, mask_or_full(gang, gang->mask), type, "");
-    LLVMValueRef elements = shuffle(gang, lanes, LLVMConstNull(type), indices, length);
+    LLVMValueRef elements = shuffle(gang->host, lanes, LLVMConstNull(type), indices, length);
     return LLVMBuildICmp(gang->builder, LLVMIntSLT, elements, LLVMConstNull(LLVMTypeOf(elements)),
                          "");
 }
@@ -211,7 +211,7 @@ static void load_window(const Gang *gang, const Access *access, const Window *wi
             unsigned element = element_of(access, window, lane, part);
             indices[lane] = element < length ? element : length + element - second_start;
         }
-        out[part] = shuffle(gang, first, second, indices, window->lanes);
+        out[part] = shuffle(gang->host, first, second, indices, window->lanes);
     }
 }
 
@@ -219,11 +219,11 @@ static void store_window(const Gang *gang, const Access *access, const Window *w
 {
     LLVMValueRef pieces[MAX_PARTS];
     for (unsigned part = 0; part < access->parts; part++)
-        pieces[part] = slice(gang, access->vectors[part], window->first, window->lanes);
+        pieces[part] = slice(gang->host, access->vectors[part], window->first, window->lanes);
     unsigned length =
         window->method == METHOD_PLAIN ? window->span : padded_length(gang, access, window);
-    LLVMValueRef value =
-        shuffle(gang, concatenate(gang, pieces, access->parts), NULL, window->owner, length);
+    LLVMValueRef value = shuffle(gang->host, concatenate(gang->host, pieces, access->parts), NULL,
+                                 window->owner, length);
     LLVMValueRef address = address_in(gang, access, window, 0);
     if (window->method == METHOD_MASKED) {
         build_masked(gang, access, address, element_mask(gang, window, length), value);
@@ -250,6 +250,6 @@ void move_windows(Gang *gang, Access *access)
         LLVMValueRef pieces[MAX_WIDTH / MIN_LANES];
         for (unsigned i = 0; i < count; i++)
             pieces[i] = loaded[i][part];
-        access->vectors[part] = concatenate(gang, pieces, count);
+        access->vectors[part] = concatenate(gang->host, pieces, count);
     }
 }

@@ -18,6 +18,12 @@ typedef struct {
     LLVMValueRef vectors[MAX_PARTS]; // what is stored, or what was loaded
 } Access;
 
+// The bytes from the first that any lane of a row touches to the last.
+static inline int64_t reach_of(const Access *access)
+{
+    return offset_span(access->shape) + access->size * access->parts;
+}
+
 // Whether move_windows can do the access under the gang's mask.
 bool fits_windows(const Gang *gang, const Access *access);
 void move_windows(Gang *gang, Access *access);
