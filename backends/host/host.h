@@ -24,12 +24,15 @@ typedef struct {
     unsigned register_bytes;
     unsigned width;      // lanes in a gang, unless the kernel calls for another number
     bool mask_registers; // every access can be masked cheaply, gathers and scatters too
+    bool wide_permutes;  // has AVX-512's permutation of two registers
     bool masked_moves;   // 32- and 64-bit accesses can be masked
     bool fma, half, arm;
     bool last_resort; // so seldom chosen that short code matters more than speed
 } Cpu;
 
 const Cpu *find_cpu(const char *arch);
+// A processor for which kcc makes the choices that it would for AVX-512, and LLVM emulates them.
+const Cpu *imitate_avx512(Arena *arena, const Cpu *cpu);
 void initialize_targets(void);
 LLVMTargetMachineRef create_machine(const Cpu *cpu, const Options *options);
 
@@ -64,7 +67,8 @@ typedef struct {
     bool off[OPT_COUNT];
     unsigned width, rows;   // 0 lets each kernel have its own
     const char *dump_after; // a pass's name
-    bool verify;            // check the IR after every pass
+    bool as_avx512;
+    bool verify; // check the IR after every pass
 } Switches;
 
 // Returns false for a word that is not a switch of this back end.

@@ -121,6 +121,8 @@ static bool compile(Job *job)
         parse_switch(&host.switches, job->options->switches.items[i]);
     if (job->options->check || keeps_variables(&host))
         run_plainly(&host.switches);
+    if (host.switches.as_avx512)
+        host.cpu = imitate_avx512(host.arena, host.cpu);
     host.machine = create_machine(host.cpu, job->options);
     host.plain_machine = create_machine(find_cpu("x86-64"), job->options);
     host.layout = LLVMCreateTargetDataLayout(host.machine);

@@ -59,6 +59,10 @@ bool parse_switch(Switches *switches, const char *word)
         switches->verify = true;
         return true;
     }
+    if (strcmp(word, "as-avx512") == 0) {
+        switches->as_avx512 = true;
+        return true;
+    }
     const char *value = value_of(word, "dump-after");
     if (value) {
         switches->dump_after = value;

@@ -12,7 +12,8 @@ static const Cpu CPUS[] = {
     {"x86-64-v3", X86, "x86-64-v3", "", .register_bytes = 32, .width = 32, .masked_moves = true,
      .fma = true, .half = true},
     {"x86-64-v4", X86, "x86-64-v4", "-prefer-256-bit", .register_bytes = 64, .width = 32,
-     .mask_registers = true, .masked_moves = true, .fma = true, .half = true},
+     .mask_registers = true, .wide_permutes = true, .masked_moves = true, .fma = true,
+     .half = true},
     {"aarch64", "aarch64-unknown-linux-gnu", "generic", "+neon,-outline-atomics",
      .register_bytes = 16, .width = 16, .fma = true, .half = true, .arm = true},
 };
@@ -23,6 +24,18 @@ const Cpu *find_cpu(const char *arch)
         if (strcmp(arch, CPUS[i].arch) == 0)
             return &CPUS[i];
     return NULL;
+}
+
+const Cpu *imitate_avx512(Arena *arena, const Cpu *cpu)
+{
+    const Cpu *model = find_cpu("x86-64-v4");
+    Cpu *imitation = arena_new(arena, Cpu);
+    *imitation = *cpu;
+    imitation->register_bytes = model->register_bytes;
+    imitation->width = model->width;
+    imitation->mask_registers = imitation->masked_moves = true;
+    imitation->last_resort = false;
+    return imitation;
 }
 
 void initialize_targets(void)

@@ -65,6 +65,8 @@ def other_variants() -> list[Variant]:
     ]
     options += [*(f"-X{switch}" for switch in switches), "-Xverify", "-O0", "-O1", "-g", "-g -O0", "--check"]
     on_cpu = [Variant.parse(f"{level} {option}") for option in options for level in cpu_levels()]
+    if "x86-64-v4" not in cpu_levels():
+        on_cpu += [Variant.parse(f"{cpu_levels()[-1]} -Xas-avx512 {option}") for option in ("", "-Xwidth=64 -Xrows=4")]
     return [*on_cpu, Variant("sm_90"), Variant.parse("sm_75 -O0")]
 
 

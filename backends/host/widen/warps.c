@@ -50,7 +50,7 @@ static LLVMValueRef permute(Gang *gang, LLVMValueRef values, LLVMValueRef source
     // An inactive lane's source may be poison.
     sources = LLVMBuildAnd(builder, LLVMBuildFreeze(builder, sources, ""),
                            splat(gang, int32(host, WARP_SIZE - 1)), "");
-    if (host->cpu->mask_registers) {
+    if (host->cpu->wide_permutes) {
         LLVMValueRef halves[2];
         for (unsigned i = 0; i < 2; i++) {
             LLVMValueRef args[] = {slice(gang->host, values, 0, 16),
