@@ -2,6 +2,7 @@
 
 import fcntl
 import platform
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -63,8 +64,7 @@ def cross_prefix(prefix):
 
 
 @pytest.fixture
-def kcc(request, tmp_path, tmp_path_factory, prefix, cross_prefix, compiled, device):
-    same_bits = request.node.get_closest_marker("inexact") is None
-    emulated = EmulatedKcc(prefix, device, tmp_path, cache=compiled, same_bits=same_bits)
-    emulated.cross_prefix, emulated.twins = cross_prefix, tmp_path_factory.mktemp("twins")
-    return emulated
+def kcc(kcc, tmp_path_factory, cross_prefix, device):
+    """Builds on the usual fixture, whose environment is part of the key of a cached compilation."""
+    usual = {field.name: getattr(kcc, field.name) for field in fields(kcc) if field.init}
+    return EmulatedKcc(**usual, cross_prefix=cross_prefix, twins=tmp_path_factory.mktemp("twins"))

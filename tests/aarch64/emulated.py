@@ -29,7 +29,7 @@ class EmulatedKcc(Kcc):
         done = super().try_compile(source, *flags, name=name)
         if done.returncode == 0:
             twin = self.twins / Path(name).with_suffix(".fat").name
-            options = ["--gpu-arch", "none", *flags, "--cpu-arch", "aarch64"]
+            options = ["--gpu-arch", "none", *self.flags, *flags, "--cpu-arch", "aarch64"]
             succeeded(tool(self, self.prefix / "bin" / "kcc", name, *options, "-o", twin))
         return done
 
