@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+FOLDER = Path("build/tidy")
 DEVICE = ["--cuda-path=/nonexistent", "-fno-builtin", "-D__KCC__=1", "-D__CUDACC__=1", "-isystem", "lib/include"]
 DEVICE_C = [*DEVICE, "-std=gnu23", "--target=nvptx64-nvidia-cuda", "-march=sm_75", "-nostdlibinc"]
 PRELUDE = ["-include", "kcc/prelude.h"]
@@ -23,21 +24,23 @@ NOT_FOR_KERNELS = "--checks=-misc-use-internal-linkage,-bugprone-misplaced-widen
 NOT_FOR_KERNELS += ",-clang-analyzer-security.ArrayBound,-clang-analyzer-core.CallAndMessage"
 NOT_FOR_KERNELS += ",-clang-analyzer-core.uninitialized.Assign,-clang-analyzer-core.UndefinedBinaryOperatorResult"
 
+# The analyzer allocates a great deal.
+FAST_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000"
+
 
 def example_flags(program: Path) -> list[str]:
     """Generates the headers that a program includes for its kernels, and finds MPI's."""
-    folder, text = Path("build/tidy"), program.read_text()
-    folder.mkdir(exist_ok=True)
+    text = program.read_text()
     for stem in re.findall(r'^#include "(\w+)\.h"', text, re.MULTILINE):
-        outputs = ["-o", f"{folder}/{stem}.fat", "--header", f"{folder}/{stem}.h"]
+        outputs = ["-o", f"{FOLDER}/{stem}.fat", "--header", f"{FOLDER}/{stem}.h"]
         subprocess.run(["build/prefix/bin/kcc", str(program.with_stem(stem)), *outputs], check=True)
     mpi = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split() if "<mpi.h>" in text else []
-    return [f"-isystem{path}" for path in [folder, *mpi]]
+    return [f"-isystem{path}" for path in [FOLDER, *mpi]]
 
 
 def arguments(path: Path, built: set[Path]) -> list[str]:
     if path.resolve() in built:
-        return ["-p", "build", str(path)]
+        return ["-p", str(FOLDER), str(path)]
     if path.is_relative_to("tests/cuda-sim/nvcc"):
         return [NOT_FOR_KERNELS, str(path), "--", *TOOLKIT_CUDA]
     if path.suffix == ".cu":
@@ -52,21 +55,32 @@ def arguments(path: Path, built: set[Path]) -> list[str]:
 
 
 def is_clean(arguments: list[str]) -> bool:
-    done = subprocess.run(["clang-tidy-22", "--quiet", *arguments], capture_output=True, text=True, check=False)
+    command, env = ["clang-tidy-22", "--quiet", *arguments], {**os.environ, "GLIBC_TUNABLES": FAST_MALLOC}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
     return done.returncode == 0
 
 
-def main() -> int:
+def write_database() -> set[Path]:
+    """Returns the files that Meson builds. One that it builds twice keeps one command, and is checked once."""
     commands = json.loads(Path("build/compile_commands.json").read_text())
-    built = {Path(command["directory"], command["file"]).resolve() for command in commands}
+    first = {Path(command["directory"], command["file"]).resolve(): command for command in reversed(commands)}
+    FOLDER.mkdir(exist_ok=True)
+    (FOLDER / "compile_commands.json").write_text(json.dumps(list(first.values())))
+    return set(first)
+
+
+def main() -> int:
+    built = write_database()
     listed = subprocess.check_output(["git", "ls-files", "-z", "--", *sys.argv[1:]], text=True).split("\0")
     files = [Path(name) for name in listed if name.endswith((".c", ".cu"))]
     if not Path("/usr/local/cuda").is_dir():
         print("Leaving out tests/cuda-sim/nvcc, which needs the CUDA toolkit's headers")
         files = [path for path in files if not path.is_relative_to("tests/cuda-sim/nvcc")]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    # The longest go first, so that no core is left waiting for one at the end.
+    files.sort(key=lambda path: -path.stat().st_size)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return 0 if all(list(pool.map(is_clean, [arguments(path, built) for path in files]))) else 1
 
 

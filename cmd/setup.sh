@@ -3,6 +3,11 @@
 
 build_packages=(gcc libc6-dev pkg-config meson clang-22 llvm-22-dev libclang-22-dev lld-22 libclc-22
     libelf-dev libcjson-dev libdlpack-dev)
+test_packages=(g++ libopenblas0-pthread make cmake binutils libclang-rt-22-dev python3-venv gdb linux-perf git man-db
+    bash-completion openmpi-bin libopenmpi-dev opencl-c-headers)
+if [[ $(uname -m) == x86_64 ]]; then
+    test_packages+=(qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+fi
 
 # install_packages NAME...: installs the Debian packages that are missing, and says which.
 install_packages() {
