@@ -29,7 +29,7 @@ Argument = NDArray[Any] | np.generic | int | float | bytes
 
 JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE = 5, 6
 MAX_DYNAMIC_SHARED = 8
-CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76
+CAPABILITY_MAJOR, CAPABILITY_MINOR, MAX_SHARED_PER_BLOCK = 75, 76, 97
 
 
 class DriverError(Exception):
@@ -80,12 +80,18 @@ class Gpu:
         self.call("cuDeviceGetName", text, len(text), self.device)
         return text.value.decode()
 
+    def attribute(self, number: int) -> int:
+        value = ctypes.c_int()
+        self.call("cuDeviceGetAttribute", byref(value), number, self.device)
+        return value.value
+
     def capability(self) -> int:
         """75 for sm_75."""
-        major, minor = ctypes.c_int(), ctypes.c_int()
-        self.call("cuDeviceGetAttribute", byref(major), CAPABILITY_MAJOR, self.device)
-        self.call("cuDeviceGetAttribute", byref(minor), CAPABILITY_MINOR, self.device)
-        return 10 * major.value + minor.value
+        return 10 * self.attribute(CAPABILITY_MAJOR) + self.attribute(CAPABILITY_MINOR)
+
+    def shared_bytes(self) -> int:
+        """The most that a block can have."""
+        return self.attribute(MAX_SHARED_PER_BLOCK)
 
     def load(self, image: str | bytes) -> "Module":
         handle, log = c_void_p(), ctypes.create_string_buffer(4096)

@@ -77,6 +77,8 @@ def kernel_run_command(folder: Path) -> list[str]:
 class Replayer:
     command: list[str]
     device: str
+    capability: int
+    shared_bytes: int
 
     def run(self, launch: Mapping[str, Any], device: str) -> tuple[dict[str, object], str]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -101,10 +103,12 @@ class Replayer:
             saved = {name: Path(scratch, name).read_bytes() for name in outputs if done.returncode == 0}
         return summarize(done.returncode, done.stdout, saved), done.stderr.strip()
 
-    def judge(self, launch: Mapping[str, Any], capability: int) -> tuple[str, str]:
+    def judge(self, launch: Mapping[str, Any]) -> tuple[str, str]:
         """Returns a verdict, and details if it needs any."""
-        if launch["capability"] > capability:
+        if launch["capability"] > self.capability:
             return TOO_OLD, f"its PTX is for sm_{launch['capability']}"
+        if launch["shared"] > self.shared_bytes:
+            return TOO_OLD, f"it has {launch['shared']} bytes of shared memory"
         gpu, messages = self.run(launch, self.device)
         if gpu["status"] != launch["simulated"]["status"]:
             return FAILED, f"exit status {gpu['status']}: {messages}"
@@ -117,9 +121,9 @@ class Replayer:
 
 def check_launches(gpu: Gpu, ordinal: int, jobs: int) -> tuple[list[str], bool]:
     launches = [json.loads(line) for line in (HERE / "launches.jsonl").read_text().splitlines()]
-    replayer, capability = Replayer(kernel_run_command(HERE), f"cuda:{ordinal}"), gpu.capability()
+    replayer = Replayer(kernel_run_command(HERE), f"cuda:{ordinal}", gpu.capability(), gpu.shared_bytes())
     with ThreadPoolExecutor(jobs) as pool:
-        verdicts = list(pool.map(lambda launch: replayer.judge(launch, capability), launches))
+        verdicts = list(pool.map(replayer.judge, launches))
     counts = Counter(verdict for verdict, _ in verdicts)
     lines = ["## Kernel tests", "", "| Launches | Result |", "|---:|---|"]
     lines += [f"| {counts[verdict]} | {verdict} |" for verdict in (SAME, AS_SIMULATED, INEXACT, TOO_OLD, FAILED)]

@@ -15,8 +15,10 @@ from fatfile import FatFile
 from hardware.check import digest, summarize
 
 LARGEST_INPUT = 64 << 20
-# With these, kernel-run launches nothing, or prints what differs from run to run.
-UNREPEATABLE = {"--list", "--help", "--version", "--json", "--repeat", "--compare"}
+# With these, kernel-run launches nothing, prints what differs from run to run, or needs cuBLAS.
+UNREPEATABLE = {"--list", "--help", "--version", "--json", "--repeat", "--compare", "blas"}
+# The array functions are built into kernel-run, with kcc's default PTX. BLAS may do these, to other bits.
+BUILT_IN_CAPABILITY, PRODUCTS = 75, {"matmul", "dot", "cov"}
 FILE_WORD = re.compile(r"(?P<before>([^=]*=)?(raw:)?)(?P<path>.*?\.(?P<suffix>\w+))(?P<after>:.*)?", re.DOTALL)
 
 
@@ -25,7 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
-    items[:] = [item for item in items if "kcc" in item.fixturenames and "cuda" in item.name.partition("[")[2]]
+    items[:] = [item for item in items if "kcc" in item.fixturenames and item.callspec.params["device"] == "cuda"]
 
 
 def keep(folder: Path, path: Path) -> str:
@@ -34,6 +36,11 @@ def keep(folder: Path, path: Path) -> str:
     if not stored.exists():
         stored.write_bytes(lzma.compress(data, preset=6))
     return stored.name
+
+
+def split_options(words: list[str]) -> list[str]:
+    """Spells --save=x as two words."""
+    return [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
 
 
 def name_files(words: list[str], folder: Path) -> tuple[list[str], dict[str, Path], dict[str, Path]]:
@@ -66,6 +73,14 @@ def least_capability(inputs: dict[str, Path]) -> int | None:
     return min((int(re.sub(r"\D", "", image["arch"])) for image in fats[0].images("ptx")), default=None)
 
 
+def is_steered(env: dict[str, str]) -> bool:
+    """Whether the test has told a simulated library, or kcc, how to behave."""
+    simulated = ("CUDA_SIM_", "CUBLAS_SIM_")
+    return any(key.startswith((*simulated, "LD_", "KCC_")) for key in env) or any(
+        key.startswith(simulated) for key in os.environ
+    )
+
+
 @pytest.fixture(autouse=True)
 def record_launches(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     folder: Path = request.config.getoption("--record")
@@ -74,14 +89,11 @@ def record_launches(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPa
     def command(
         kcc: Kcc, name: str, *args: object, env: dict[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
-        words = list(map(str, args))
-        steered = any(key.startswith(("CUDA_SIM_", "LD_", "KCC_")) for key in env or {}) or any(
-            key.startswith("CUDA_SIM_") for key in os.environ
-        )
+        words = split_options(list(map(str, args)))
         if (
             name != "kernel-run"
             or words[:2] != ["--device", "cuda"]
-            or steered
+            or is_steered(env or {})
             or {*UNREPEATABLE, "--device"} & set(words[2:])
         ):
             return original(kcc, name, *args, env=env)
@@ -90,7 +102,9 @@ def record_launches(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPa
         stored = {key: keep(folder, path) for key, path in inputs.items()} if small else {}
         done = original(kcc, name, *args, env=env)
         launched = done.returncode == 0 or "Assertion `" in done.stderr
-        if small and launched and (capability := least_capability(inputs)):
+        is_call = "--call" in words
+        if small and launched and (capability := BUILT_IN_CAPABILITY if is_call else least_capability(inputs)):
+            may_use_blas = is_call and PRODUCTS & set(words) and "builtin" not in words
             saved = {key: path.read_bytes() for key, path in outputs.items() if done.returncode == 0}
             launches.append(
                 {
@@ -98,7 +112,8 @@ def record_launches(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPa
                     "words": words,
                     "inputs": stored,
                     "capability": capability,
-                    "exact": kcc.same_bits and not kcc.fast_math,
+                    "shared": int(words[words.index("--shared") + 1], 0) if "--shared" in words else 0,
+                    "exact": kcc.same_bits and not kcc.fast_math and not may_use_blas,
                     "simulated": summarize(done.returncode, done.stdout, saved),
                 }
             )

@@ -14,8 +14,14 @@ from fatfile import FatFile
 from ptxrun import find_tool
 
 HERE = Path(__file__).parent
-FILES = ["accept/test_language.py", "compiler/test_interface.py", "kernel_run/test_arguments.py"]
+FILES = [
+    "accept/test_language.py",
+    "compiler/test_interface.py",
+    "kernel_run/test_arguments.py",
+    "accept/test_arrays.py",
+]
 CHOSEN = "four_shuffles or printf_prints or failed_assert or sub_inc_dec or statics_apart or named_by_their_path"
+CHOSEN += " or types_an_untyped_file"
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +53,7 @@ def test_a_rehearsal_passes_and_claims_no_speed(moved, simulator):
     assert "Nothing ran on a GPU" in report
     launches = len((moved / "launches.jsonl").read_text().splitlines())
     assert launches >= 10
+    assert '"--call"' in (moved / "launches.jsonl").read_text()
     assert f"| {launches - 1} | same bits as the CPU |" in report
     assert "| 1 | differs, where the test allows it |" in report
     assert "| reverse | | | | right |" in report
@@ -68,6 +75,15 @@ def test_wrong_results_are_reported(moved, simulator):
     assert "| 1 | FAILED |" in done.stdout
     assert f"`{launch['test']}`: FAILED" in done.stdout
     assert "| reverse | | | | FAILED: out has" in done.stdout
+
+
+def test_a_launch_that_is_too_much_for_the_gpu_is_counted_apart(moved, simulator):
+    first = json.loads((moved / "launches.jsonl").read_text().splitlines()[0])
+    launches = [first, first | {"capability": 80}, first | {"shared": 65537}]
+    (moved / "launches.jsonl").write_text("\n".join(map(json.dumps, launches)))
+    done = check(moved, simulator, CUDA_SIM_DEVICES="75")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "| 2 | needs a newer GPU |" in done.stdout
 
 
 def test_a_machine_without_a_gpu_is_told_so(moved, simulator):
