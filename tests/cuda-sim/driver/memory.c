@@ -70,18 +70,6 @@ API CUresult cuMemAllocHost_v2(void **memory, size_t bytes)
     return CUDA_SUCCESS;
 }
 
-API CUresult cuMemHostRegister_v2(void *memory, size_t bytes, unsigned flags)
-{
-    ENTER(NEEDS_CONTEXT);
-    (void)flags;
-    if (!memory || !bytes)
-        return CUDA_ERROR_INVALID_VALUE;
-    if (heap_find((uintptr_t)memory))
-        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-    heap_register(current_context()->number, memory, bytes);
-    return CUDA_SUCCESS;
-}
-
 API CUresult cuMemFree_v2(CUdeviceptr address)
 {
     ENTER(NEEDS_CONTEXT);
@@ -94,12 +82,6 @@ API CUresult cuMemFreeHost(void *memory)
     return release(1U << MEMORY_PINNED, (uintptr_t)memory);
 }
 
-API CUresult cuMemHostUnregister(void *memory)
-{
-    ENTER(NEEDS_CONTEXT);
-    return release(1U << MEMORY_REGISTERED, (uintptr_t)memory);
-}
-
 // One end of a copy: host memory, or a device address that is looked up when the copy runs.
 typedef struct {
     uint64_t address;
@@ -110,7 +92,6 @@ typedef struct {
     End to, from;
     size_t bytes;
     size_t period; // of the source, which a fill repeats
-
 } Copy;
 
 static End host(const void *memory)
@@ -186,24 +167,6 @@ API CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes)
     return queue_copy(NULL, (Copy){device(to), device(from), bytes, bytes}, false);
 }
 
-API CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
-{
-    ENTER(NEEDS_CONTEXT);
-    return queue_copy(stream, (Copy){device(to), host(from), bytes, bytes}, false);
-}
-
-API CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
-{
-    ENTER(NEEDS_CONTEXT);
-    return queue_copy(stream, (Copy){host(to), device(from), bytes, bytes}, false);
-}
-
-API CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
-{
-    ENTER(NEEDS_CONTEXT);
-    return queue_copy(stream, (Copy){device(to), device(from), bytes, bytes}, false);
-}
-
 API CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char value, size_t count)
 {
     ENTER(NEEDS_CONTEXT);
@@ -216,50 +179,46 @@ API CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, 
     return queue_copy(stream, (Copy){device(to), host(&value), count, 1}, true);
 }
 
-API CUresult cuMemsetD32_v2(CUdeviceptr to, unsigned value, size_t count)
-{
-    ENTER(NEEDS_CONTEXT);
-    return to % 4 ? CUDA_ERROR_INVALID_VALUE
-                  : queue_copy(NULL, (Copy){device(to), host(&value), 4 * count, 4}, true);
-}
-
 static bool is_reachable(const Allocation *allocation)
 {
     return allocation->kind >= MEMORY_PINNED ||
            (current_context() && current_context()->number == allocation->context);
 }
 
-// For an address that the driver does not know, `allocation` is null and each answer is empty.
 static CUresult describe(const Allocation *allocation, CUdeviceptr address,
                          CUpointer_attribute attribute, void *out)
 {
-    bool on_host = allocation && allocation->kind >= MEMORY_PINNED;
-    bool managed = allocation && allocation->kind == MEMORY_MANAGED;
+    bool on_host = allocation->kind >= MEMORY_PINNED;
+    bool managed = allocation->kind == MEMORY_MANAGED;
     unsigned type = on_host && !managed ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-        *(CUcontext *)out = allocation ? context_by_number(allocation->context) : NULL;
+        *(CUcontext *)out = context_by_number(allocation->context);
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-        *(unsigned *)out = allocation ? type : 0;
+        *(unsigned *)out = type;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-        *(CUdeviceptr *)out = allocation && is_reachable(allocation) ? address : 0;
+        if (!is_reachable(allocation))
+            return CUDA_ERROR_INVALID_VALUE;
+        *(CUdeviceptr *)out = address;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
-        *(void **)out = on_host ? (void *)(uintptr_t)address : NULL;
+        if (!on_host)
+            return CUDA_ERROR_INVALID_VALUE;
+        *(void **)out = (void *)(uintptr_t)address;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
         *(unsigned *)out = managed;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-        *(int *)out = allocation ? context_by_number(allocation->context)->device : -2;
+        *(int *)out = context_by_number(allocation->context)->device;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-        *(CUdeviceptr *)out = allocation ? allocation->address : 0;
+        *(CUdeviceptr *)out = allocation->address;
         return CUDA_SUCCESS;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
-        *(size_t *)out = allocation ? allocation->size : 0;
+        *(size_t *)out = allocation->size;
         return CUDA_SUCCESS;
     default:
         return CUDA_ERROR_INVALID_VALUE;
@@ -272,18 +231,5 @@ API CUresult cuPointerGetAttribute(void *out, CUpointer_attribute attribute, CUd
     const Allocation *allocation = heap_find(address);
     if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER && !current_context())
         return CUDA_ERROR_INVALID_CONTEXT;
-    if (!allocation ||
-        (attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER && !is_reachable(allocation)) ||
-        (attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER && allocation->kind < MEMORY_PINNED))
-        return CUDA_ERROR_INVALID_VALUE;
-    return describe(allocation, address, attribute, out);
-}
-
-API CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **out,
-                                    CUdeviceptr address)
-{
-    ENTER(NEEDS_INIT);
-    for (unsigned i = 0; i < count; i++)
-        TRY(describe(heap_find(address), address, attributes[i], out[i]));
-    return CUDA_SUCCESS;
+    return allocation ? describe(allocation, address, attribute, out) : CUDA_ERROR_INVALID_VALUE;
 }

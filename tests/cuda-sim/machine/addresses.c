@@ -84,8 +84,8 @@ static uint8_t *resolve_constant(const Request *request)
 // Slot 0 is the kernel's arguments. Then come the locals and the parameters of each frame.
 static uint8_t *resolve_private(const Request *request)
 {
-    uint64_t slot = request->address >> FRAME_SHIFT,
-             offset = request->address & low_bits(FRAME_SHIFT);
+    uint64_t slot = request->address >> FRAME_SHIFT;
+    uint64_t offset = request->address & low_bits(FRAME_SHIFT);
     if (slot == 0 && request->space == SPACE_PARAM) {
         Launch *launch = request->warp->machine->launch;
         if (request->access >= ACCESS_STORE)

@@ -1,3 +1,5 @@
+// Converts between doubles and the bits of each floating-point format, in any rounding.
+
 #include "machine/floats.h"
 
 static int bias_of(const Type *type)
@@ -26,8 +28,8 @@ static double decode_magnitude(const Type *type, uint64_t bits)
     if (bits >= beyond_finite(type))
         return bits == beyond_finite(type) && !type->no_infinity ? INFINITY : NAN;
     int exponent = (int)(bits >> type->mantissa);
-    uint64_t significand = (bits & low_bits(type->mantissa)) | (uint64_t)(exponent != 0)
-                                                                   << type->mantissa;
+    uint64_t leading_one = (uint64_t)(exponent != 0) << type->mantissa;
+    uint64_t significand = leading_one | (bits & low_bits(type->mantissa));
     return ldexp((double)significand,
                  (exponent ? exponent : 1) - bias_of(type) - (int)type->mantissa);
 }

@@ -49,11 +49,6 @@ Allocation *heap_allocate(MemoryKind kind, int context, size_t size, size_t alig
     return slots[slot] = add((Allocation){NULL, kind, context, address, size, bytes, NULL});
 }
 
-Allocation *heap_register(int context, void *bytes, size_t size)
-{
-    return add((Allocation){NULL, MEMORY_REGISTERED, context, (uintptr_t)bytes, size, bytes, NULL});
-}
-
 void heap_free(Allocation *allocation)
 {
     Allocation **link = &allocations;
@@ -64,8 +59,7 @@ void heap_free(Allocation *allocation)
         shared_with_host--;
     else
         slots[(allocation->address - FIRST_ADDRESS) >> SLOT_SHIFT] = NULL;
-    if (allocation->kind != MEMORY_REGISTERED)
-        free(allocation->bytes);
+    free(allocation->bytes);
     free(allocation);
 }
 

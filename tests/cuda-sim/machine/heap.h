@@ -9,7 +9,6 @@ typedef enum {
     // The rest have the same address on the host and on every device.
     MEMORY_PINNED,
     MEMORY_MANAGED,
-    MEMORY_REGISTERED,
 } MemoryKind;
 
 typedef struct Allocation {
@@ -24,7 +23,6 @@ typedef struct Allocation {
 
 // Returns poisoned memory, or null if the host has too little.
 Allocation *heap_allocate(MemoryKind kind, int context, size_t size, size_t alignment);
-Allocation *heap_register(int context, void *bytes, size_t size);
 void heap_free(Allocation *allocation);
 
 // The allocation that holds `address`, or null.

@@ -115,8 +115,8 @@ enum {
     SPECIAL_SMID,
     SPECIAL_NSMID,
     SPECIAL_CLOCK,
-    SPECIAL_RESERVED_SHARED, // a null address: cooperative groups compute it, but small tiles do
-                             // not use it
+    // A null address. Cooperative groups compute it, but small tiles do not use it.
+    SPECIAL_RESERVED_SHARED,
     SPECIAL_COUNT
 };
 

@@ -94,7 +94,6 @@ void rank_blocks(Function *function)
     size_t length = function->length;
     Order order = {.function = function,
                    .nodes = checked(calloc(length + 1, sizeof(Node))),
-
                    .next_rank = 2 * length};
     mark_block_ends(function);
     for (size_t i = length; i-- > 0;)
