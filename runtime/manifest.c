@@ -31,6 +31,11 @@ bool kcc_json_size(const cJSON *object, const char *key, size_t limit, size_t *o
     return (double)*out == number->valuedouble && *out <= limit;
 }
 
+bool kcc_json_flag(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(member(object, key));
+}
+
 const cJSON *kcc_kernel_details(const kcc_kernel *kernel)
 {
     return member(member(kernel->module->image->entry, "kernels"), kernel->names.symbol);

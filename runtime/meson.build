@@ -12,7 +12,6 @@ runtime_sources = checksum_source + files(
   'cpu/printf.c',
   'cpu/processors.c',
   'cpu/schedule.c',
-  'cpu/switch_stack.S',
   'cpu/workspace.c',
   'cuda/device.c',
   'cuda/driver.c',
@@ -24,6 +23,8 @@ runtime_sources = checksum_source + files(
   'launch.c',
   'manifest.c',
   'module.c',
+  'stack.c',
+  'switch_stack.S',
 )
 
 runtime_include = include_directories('include')

@@ -116,6 +116,8 @@ void kcc_destroy_module(kcc_module *module);
 const cJSON *kcc_kernel_details(const kcc_kernel *kernel);
 // Reads a member that must be a whole number from 0 to `limit`.
 bool kcc_json_size(const cJSON *object, const char *key, size_t limit, size_t *out);
+// Whether a member is there and true.
+bool kcc_json_flag(const cJSON *object, const char *key);
 
 // Devices
 

@@ -165,9 +165,8 @@ static kcc_status bind_kernel(const Mapping *mapping, kcc_kernel *kernel)
     if (!kcc_json_size(details, "stack_bytes", SIZE_MAX, &kernel->stack_bytes))
         return fail(KCC_ERROR_FORMAT, "damaged fat binary: its CPU image does not describe %s",
                     kernel->names.name);
-    kernel->ordered = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(details, "ordered"));
-    kernel->checked =
-        cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(kernel->module->image->entry, "checked"));
+    kernel->ordered = kcc_json_flag(details, "ordered");
+    kernel->checked = kcc_json_flag(kernel->module->image->entry, "checked");
     kernel->max_shared_bytes = CPU_MAX_SHARED_BYTES;
     return find_symbol(mapping, KCC_HOST_PLAN_PREFIX, &kernel->names, &kernel->code);
 }

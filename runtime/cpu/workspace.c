@@ -4,14 +4,10 @@
 
 #include "runtime/cpu/workspace.h"
 #include "runtime/cpu/cpu.h"
-#include "runtime/host_abi.h"
+#include "runtime/stack.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
-#endif
 
 enum {
     GUARD = 1 << 20,
@@ -88,52 +84,17 @@ const Workspace *kcc_get_workspace(size_t stack_bytes, size_t scratch_bytes)
     return workspace;
 }
 
-// Defined in switch_stack.S.
-void kcc_call_on_stack(void *argument, void (*function)(void *), char *top);
-
-#ifdef __SANITIZE_ADDRESS__
-// AddressSanitizer must be told of each change of stack.
-typedef struct {
-    void (*function)(void *);
-    void *argument;
-} Call;
-
-static void arrive(void *argument)
-{
-    const Call *call = argument;
-    const void *bottom;
-    size_t size;
-    void *state;
-    __sanitizer_finish_switch_fiber(NULL, &bottom, &size);
-    call->function(call->argument);
-    __sanitizer_start_switch_fiber(&state, bottom, size);
-}
-
-static void call_on_stack(const Workspace *workspace, void (*function)(void *), void *argument)
-{
-    size_t size = SPARE_STACK + workspace->stack_bytes;
-    void *state;
-    __sanitizer_start_switch_fiber(&state, workspace->stack_top - size, size);
-    kcc_call_on_stack(&(Call){function, argument}, arrive, workspace->stack_top);
-    __sanitizer_finish_switch_fiber(state, NULL, NULL);
-}
-#else
-static void call_on_stack(const Workspace *workspace, void (*function)(void *), void *argument)
-{
-    kcc_call_on_stack(argument, function, workspace->stack_top);
-}
-#endif
-
 // Writing the control register is slow, so it is done only when needed. The caller also gets its
 // exception flags back as they were.
 void kcc_enter_workspace(const Workspace *workspace, void (*function)(void *), void *argument)
 {
+    size_t stack_bytes = SPARE_STACK + workspace->stack_bytes;
 #ifdef __x86_64__
     const unsigned flags = 0x3f, standard = 0x1f80;
     unsigned mode = __builtin_ia32_stmxcsr();
     if ((mode & ~flags) != standard)
         __builtin_ia32_ldmxcsr(standard);
-    call_on_stack(workspace, function, argument);
+    kcc_call_on_stack(workspace->stack_top, stack_bytes, function, argument);
     if (__builtin_ia32_stmxcsr() != mode)
         __builtin_ia32_ldmxcsr(mode);
 #else
@@ -141,7 +102,7 @@ void kcc_enter_workspace(const Workspace *workspace, void (*function)(void *), v
     __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(mode), "=r"(flags));
     if (mode)
         __asm__ volatile("msr fpcr, xzr");
-    call_on_stack(workspace, function, argument);
+    kcc_call_on_stack(workspace->stack_top, stack_bytes, function, argument);
     if (mode)
         __asm__ volatile("msr fpcr, %0" : : "r"(mode));
     __asm__ volatile("msr fpsr, %0" : : "r"(flags));

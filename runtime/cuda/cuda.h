@@ -1,4 +1,6 @@
 // NVIDIA GPUs as devices, through the Driver API.
+//
+// The driver's start-up and its compiler are called on a large stack, as their needs are unknown.
 #pragma once
 
 #include "runtime/cuda/api.h"
@@ -50,10 +52,6 @@ kcc_status kcc_cuda_leave(const Gpu *gpu, kcc_status status);
 // Turns a result into a status, with a message that starts with what was being done.
 __attribute__((format(printf, 3, 4))) kcc_status kcc_cuda_check(Gpu *gpu, CudaResult result,
                                                                 const char *format, ...);
-
-// Calls `function` on another thread and waits, since the caller's stack may be too small for the
-// driver's start-up or its compiler.
-void kcc_cuda_call_on_large_stack(void *(*function)(void *), void *argument);
 
 // image.c
 kcc_status kcc_cuda_load(kcc_device *device, kcc_module *module);

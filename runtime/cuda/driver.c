@@ -4,6 +4,7 @@
 // share them, and the order of destructors at exit cannot be known.
 
 #include "runtime/cuda/cuda.h"
+#include "runtime/stack.h"
 
 #include <dlfcn.h>
 #include <stdarg.h>
@@ -59,19 +60,6 @@ kcc_status kcc_cuda_check(Gpu *gpu, CudaResult result, const char *format, ...)
     return status;
 }
 
-void kcc_cuda_call_on_large_stack(void *(*function)(void *), void *argument)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 16 << 20);
-    pthread_t thread;
-    if (pthread_create(&thread, &attributes, function, argument) == 0)
-        pthread_join(thread, NULL);
-    else
-        function(argument);
-    pthread_attr_destroy(&attributes);
-}
-
 // Returns the first name that the library lacks, or NULL.
 static const char *find_functions(void *library)
 {
@@ -95,12 +83,12 @@ static void refuse_in_child(void)
     strcpy(refusal, "the CUDA driver does not work after a fork, since the parent had started it");
 }
 
-static void *start_driver(UNUSED void *argument)
+static void start_driver(UNUSED void *argument)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         kcc_append(refusal, sizeof refusal, "no CUDA driver: %s", dlerror());
-        return NULL;
+        return;
     }
     // What cuInit has to say is the better reason, so it is asked even if others are missing.
     const char *missing = find_functions(library);
@@ -115,12 +103,11 @@ static void *start_driver(UNUSED void *argument)
                    missing);
     else
         pthread_atfork(NULL, NULL, refuse_in_child);
-    return NULL;
 }
 
 static void start(void)
 {
-    kcc_cuda_call_on_large_stack(start_driver, NULL);
+    kcc_call_on_large_stack(start_driver, NULL);
 }
 
 kcc_status kcc_cuda_driver(const Driver **out)
@@ -137,14 +124,13 @@ typedef struct {
 } Retention;
 
 // Threads that race here each retain the same context, which does no harm.
-static void *retain_context(void *argument)
+static void retain_context(void *argument)
 {
     Retention *retention = argument;
     CudaContext context;
     retention->result = driver.cuDevicePrimaryCtxRetain(&context, retention->gpu->handle);
     if (retention->result == CUDA_SUCCESS)
         retention->gpu->context = context;
-    return NULL;
 }
 
 kcc_status kcc_cuda_enter(Gpu *gpu)
@@ -153,7 +139,7 @@ kcc_status kcc_cuda_enter(Gpu *gpu)
         return fail(KCC_ERROR_NO_DEVICE, "%s", refusal);
     Retention retention = {gpu, CUDA_SUCCESS};
     if (!gpu->context)
-        kcc_cuda_call_on_large_stack(retain_context, &retention);
+        kcc_call_on_large_stack(retain_context, &retention);
     if (retention.result != CUDA_SUCCESS)
         return kcc_cuda_check(gpu, retention.result, "create a context");
     return kcc_cuda_check(gpu, driver.cuCtxPushCurrent_v2(gpu->context), "use the context");

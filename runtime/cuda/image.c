@@ -1,6 +1,7 @@
 // Loads the best image that a GPU's driver accepts: a cubin if one fits, else the newest PTX.
 
 #include "runtime/cuda/cuda.h"
+#include "runtime/stack.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -39,51 +40,31 @@ static const Image *best_below(const kcc_module *module, const Gpu *gpu, int lim
     return best;
 }
 
-typedef struct {
-    Gpu *gpu;
-    const void *bytes;
-    CudaModule module;
-    CudaResult result;
-    char log[MESSAGE_BYTES / 2];
-} Compilation;
-
-static void *compile(void *argument)
-{
-    Compilation *compilation = argument;
-    const Driver *driver = compilation->gpu->driver;
-    unsigned options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {compilation->log, (void *)(sizeof compilation->log - 1)};
-    compilation->result = driver->cuCtxPushCurrent_v2(compilation->gpu->context);
-    if (compilation->result == CUDA_SUCCESS) {
-        compilation->result = driver->cuModuleLoadDataEx(&compilation->module, compilation->bytes,
-                                                         countof(options), options, values);
-        kcc_cuda_leave(compilation->gpu, KCC_OK);
-    }
-    return NULL;
-}
-
 static kcc_status load_image(Gpu *gpu, const Image *image, CudaModule *out)
 {
     // The driver reads a cubin's headers in place, and the caller's bytes may not be aligned.
     void *copy = malloc(image->size + 1);
     if (!copy)
         return fail_memory();
-    Compilation compilation = {.gpu = gpu, .bytes = memcpy(copy, image->bytes, image->size + 1)};
-    kcc_cuda_call_on_large_stack(compile, &compilation);
+    memcpy(copy, image->bytes, image->size + 1);
+    char log[MESSAGE_BYTES / 2] = "";
+    unsigned options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    void *values[] = {log, (void *)(sizeof log - 1)};
+    CudaResult result =
+        gpu->driver->cuModuleLoadDataEx(out, copy, countof(options), options, values);
     free(copy);
-    *out = compilation.module;
 
-    kcc_status status = kcc_cuda_check(gpu, compilation.result, "load the %s %s", image->arch,
+    kcc_status status = kcc_cuda_check(gpu, result, "load the %s %s", image->arch,
                                        is_cubin(image) ? "cubin" : "PTX");
-    if (compilation.result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
         kcc_set_error("%s: the driver is for CUDA %d.%d; update it, or add a lower --gpu-arch",
                       kcc_last_error(), gpu->driver->version / 1000,
                       gpu->driver->version % 1000 / 10);
-    int length = (int)strlen(compilation.log);
-    while (length && compilation.log[length - 1] == '\n')
+    int length = (int)strlen(log);
+    while (length && log[length - 1] == '\n')
         length--;
     if (status != KCC_OK && length)
-        kcc_set_error("%s: %.*s", kcc_last_error(), length, compilation.log);
+        kcc_set_error("%s: %.*s", kcc_last_error(), length, log);
     return status;
 }
 
@@ -92,7 +73,7 @@ static kcc_status load_best(Gpu *gpu, kcc_module *module, const Image *image)
 {
     char refusals[MESSAGE_BYTES] = "";
     for (;;) {
-        CudaModule loaded;
+        CudaModule loaded = NULL;
         kcc_status status = load_image(gpu, image, &loaded);
         if (status == KCC_OK) {
             module->image = image;
@@ -132,8 +113,7 @@ static CudaResult bind_kernel(const Gpu *gpu, kcc_kernel *kernel)
     kernel->code = function;
     kernel->max_shared_bytes = dynamic_bytes;
     kernel->register_threads = threads;
-    kernel->prints =
-        cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(kcc_kernel_details(kernel), "prints"));
+    kernel->prints = kcc_json_flag(kcc_kernel_details(kernel), "prints");
     return result;
 }
 
@@ -175,6 +155,22 @@ static kcc_status bind_names(Gpu *gpu, kcc_module *module)
     return status;
 }
 
+typedef struct {
+    Gpu *gpu;
+    kcc_module *module;
+    const Image *best;
+    kcc_status status;
+} Loading;
+
+// A driver that loads lazily leaves work until a kernel is asked for, so binding is done here too.
+static void load_and_bind(void *argument)
+{
+    Loading *loading = argument;
+    loading->status = load_best(loading->gpu, loading->module, loading->best);
+    if (loading->status == KCC_OK)
+        loading->status = bind_names(loading->gpu, loading->module);
+}
+
 kcc_status kcc_cuda_load(kcc_device *device, kcc_module *module)
 {
     Gpu *gpu = (Gpu *)device;
@@ -188,13 +184,11 @@ kcc_status kcc_cuda_load(kcc_device *device, kcc_module *module)
     kcc_status status = kcc_cuda_enter(gpu);
     if (status != KCC_OK)
         return status;
-    status = load_best(gpu, module, image);
-    if (status == KCC_OK)
-        status = bind_names(gpu, module);
-    if (status == KCC_OK &&
-        cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(module->image->entry, "recurses")))
+    Loading loading = {.gpu = gpu, .module = module, .best = image};
+    kcc_call_on_large_stack(load_and_bind, &loading);
+    if (loading.status == KCC_OK && kcc_json_flag(module->image->entry, "recurses"))
         enlarge_stacks(gpu);
-    return kcc_cuda_leave(gpu, status);
+    return kcc_cuda_leave(gpu, loading.status);
 }
 
 // Failures are ignored: the context is dead, or the process is exiting or has forked.

@@ -97,6 +97,20 @@ def test_plug_ins_with_their_own_copies_coexist_and_can_be_closed(kcc):
     assert output_of(kcc, app) == "2 1"
 
 
+@pytest.mark.devices("cpu", "cuda")
+def test_a_plug_ins_constructor_may_load_and_launch(kcc):
+    """It runs under the dynamic loader's lock, which the search for a GPU's driver needs too."""
+    kcc.compile(INCREMENT)
+    constructor = '__attribute__((constructor)) static void start(void) { printf("%d", use()); }'
+    link_statically(kcc, USE.replace('"cpu"', '"auto"') + constructor, "-shared", "-fPIC", "-o", "a.so")
+    app = """
+        #include <dlfcn.h>
+        #include <unistd.h>
+        int main(void) { alarm(60); return !dlopen("./a.so", RTLD_NOW); }
+    """
+    assert output_of(kcc, app) == "1"
+
+
 def test_the_pkg_config_file_follows_a_moved_prefix(kcc):
     moved = kcc.folder / "moved"
     shutil.copytree(kcc.prefix / "lib" / "pkgconfig", moved / "lib" / "pkgconfig")

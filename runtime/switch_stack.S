@@ -1,4 +1,4 @@
-// void kcc_call_on_stack(void *argument, void (*function)(void *), char *top);
+// void kcc_switch_stack(void *argument, void (*function)(void *), char *top);
 //
 // swapcontext() would do, but makes two system calls. The frame pointer leads back to the old
 // stack, so debuggers and profilers unwind through the switch.
@@ -8,11 +8,11 @@
 #endif
 
     .text
-    .globl kcc_call_on_stack
-    .hidden kcc_call_on_stack
-    .type kcc_call_on_stack, %function
+    .globl kcc_switch_stack
+    .hidden kcc_switch_stack
+    .type kcc_switch_stack, %function
     .p2align 4
-kcc_call_on_stack:
+kcc_switch_stack:
     .cfi_startproc
 #ifdef __x86_64__
     push %rbp
@@ -41,6 +41,6 @@ kcc_call_on_stack:
     ret
 #endif
     .cfi_endproc
-    .size kcc_call_on_stack, . - kcc_call_on_stack
+    .size kcc_switch_stack, . - kcc_switch_stack
 
     .section .note.GNU-stack, "", %progbits
