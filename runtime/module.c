@@ -1,5 +1,6 @@
 // Loads modules, and finds their kernels and variables by name.
 
+#include "runtime/names.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
@@ -111,17 +112,6 @@ const char *kcc_module_reason(const kcc_module *module)
 const char *kcc_manifest(const kcc_module *module)
 {
     return module ? module->manifest : NULL;
-}
-
-// "fill<float,4>" names the same kernel as "fill<float, 4>".
-static bool same_but_for_spaces(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
 }
 
 // An array of kernels or of variables, both of which start with their Names.

@@ -2,6 +2,7 @@
 
 #include "cmd/kernel-run/data/json.h"
 #include "lib/support/text.h"
+#include "runtime/names.h"
 
 #include <string.h>
 
@@ -148,26 +149,20 @@ bool parse_manifest(Context *context, const char *path, const char *text, Manife
            fail(context, "cannot understand what the manifest of '%s' says of %s", path, wrong);
 }
 
-// "k<float,4>" names "k<float, 4>".
-static bool same_but_for_spaces(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
-}
-
 const Kernel *choose_kernel(Context *context, const Manifest *manifest, const char *name)
 {
+    // As in kcc_find_kernel, a symbol comes before any name.
+    for (size_t i = 0; name && i < manifest->kernels.count; i++)
+        if (strcmp(manifest->kernels.items[i].symbol, name) == 0)
+            return &manifest->kernels.items[i];
+
     const Kernel *found = NULL;
     size_t matches = 0;
     Text names = {0}, overloads = {0};
     for (size_t i = 0; i < manifest->kernels.count; i++) {
         const Kernel *kernel = &manifest->kernels.items[i];
         text_printf(&names, "\n  %s", format_signature(context, kernel));
-        if (!name || same_but_for_spaces(kernel->name, name) || strcmp(kernel->symbol, name) == 0) {
+        if (!name || same_but_for_spaces(kernel->name, name)) {
             text_printf(&overloads, "\n  %s for %s", kernel->symbol,
                         format_signature(context, kernel));
             found = kernel;
