@@ -1,9 +1,8 @@
-// Gives each of a kernel's parameters, and any variables, the values on the command line.
+// What a launch is given, by name: parameters, variables, and the buffers that they point to.
 #pragma once
 
 #include "cmd/kernel-run/data/array.h"
 #include "cmd/kernel-run/manifest.h"
-#include "cmd/kernel-run/options.h"
 
 typedef enum {
     ROLE_PARAMETER,
@@ -34,9 +33,15 @@ struct Argument {
 // The parameters come first, in order.
 typedef List(Argument *) Arguments;
 
-// With no assignments, makes the parameters up for `threads` threads.
-bool bind_arguments(Context *context, const Manifest *manifest, const Kernel *kernel,
-                    const Assignments *assignments, uint64_t threads, Arguments *arguments);
+// Returns the copy that it adds, whose `index` it sets.
+Argument *add_argument(Context *context, Arguments *arguments, Argument argument);
+
+// Its value starts as zero.
+bool add_parameter(Context *context, Arguments *arguments, const Field *parameter);
+
+// Finds an argument, or else adds the variable of that name. NULL after an error.
+Argument *find_or_add(Context *context, const Manifest *manifest, Arguments *arguments,
+                      const char *name);
 
 // Finds what --save or --expect names. A variable that was given no value is added.
 const Argument *find_result(Context *context, const Manifest *manifest, Arguments *arguments,

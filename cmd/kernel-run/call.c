@@ -58,15 +58,13 @@ static void add_operand(Context *context, Call *call, int which, Array array, Ar
                    .spelling = array.item.dtype->name,
                    .size = array.item.size,
                    .dtype = array.item.dtype};
-    Argument *argument = arena_new(&context->arena, Argument);
-    *argument = (Argument){.role = ROLE_BUFFER,
-                           .index = arguments->count,
-                           .name = NAMES[which],
-                           .type = type,
-                           .array = array,
-                           .given = true,
-                           .writable = which == OUT};
-    list_push(&context->arena, *arguments, argument);
+    Argument *argument = add_argument(context, arguments,
+                                      (Argument){.role = ROLE_BUFFER,
+                                                 .name = NAMES[which],
+                                                 .type = type,
+                                                 .array = array,
+                                                 .given = true,
+                                                 .writable = which == OUT});
     call->operands[which] = argument;
     call->tensors[which] = (DLTensor){.device = {kDLCPU, 0},
                                       .ndim = (int)array.shape.rank,

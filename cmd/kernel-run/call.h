@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/kernel-run/execution.h"
+#include "cmd/kernel-run/options.h"
 
 // Reads the inputs, and makes room for the result. They become the buffers a, b and out.
 bool bind_call(Context *context, const Options *options, Arguments *arguments, Call **call);

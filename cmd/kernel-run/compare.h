@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/kernel-run/execution.h"
+#include "cmd/kernel-run/options.h"
 
 typedef struct {
     const Argument *argument;

@@ -3,6 +3,8 @@
 
 #include "cmd/kernel-run/arguments.h"
 
+#include <kcc.h>
+
 typedef struct Call Call;
 typedef struct Execution Execution;
 

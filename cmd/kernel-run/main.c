@@ -2,6 +2,7 @@
 //
 // Whatever can be refused is refused before the launch, and no file changes until all else is done.
 
+#include "cmd/kernel-run/bind.h"
 #include "cmd/kernel-run/call.h"
 #include "cmd/kernel-run/compare.h"
 #include "cmd/kernel-run/report.h"
@@ -142,17 +143,16 @@ static bool run_kernel(Context *context, Run *run)
 static bool run_command_line(Context *context, Run *run)
 {
     const Options *options = &run->options;
-    if (options->help)
-        fputs(usage, stdout);
-    else if (options->version)
-        puts("kernel-run " KCC_VERSION);
-    else if ((!options->call && !read_manifest(context, run)) ||
-             (!options->list && !run_kernel(context, run)))
+    if (options->help || options->version) {
+        fputs(options->help ? usage : "kernel-run " KCC_VERSION "\n", stdout);
+        return true;
+    }
+    if (!options->call && !read_manifest(context, run))
         return false;
-    else if (options->list)
-        list_contents(context, options, &run->manifest);
-
-    return flush_output(context) && outputs_commit(&run->outputs, &context->diagnostics);
+    if (!options->list)
+        return run_kernel(context, run);
+    list_contents(context, options, &run->manifest);
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -164,8 +164,9 @@ int main(int argc, char **argv)
 
     Context context = {0};
     Run run = {0};
-    bool done =
-        parse_options(&context, argc, argv, &run.options) && run_command_line(&context, &run);
+    bool done = parse_options(&context, argc, argv, &run.options) &&
+                run_command_line(&context, &run) && flush_output(&context) &&
+                outputs_commit(&run.outputs, &context.diagnostics);
     int status = done ? EXIT_SUCCESS : context.misused ? EXIT_USAGE : EXIT_FAILURE;
     print_messages(&context);
 

@@ -5,6 +5,7 @@ kernel_run = executable(
   'kernel-run',
   files(
     'arguments.c',
+    'bind.c',
     call_source,
     'compare.c',
     'context.c',

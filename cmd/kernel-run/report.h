@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/kernel-run/execution.h"
+#include "cmd/kernel-run/options.h"
 
 // --list
 void list_contents(Context *context, const Options *options, const Manifest *manifest);

@@ -3,6 +3,7 @@
 
 #include "cmd/kernel-run/data/files.h"
 #include "cmd/kernel-run/execution.h"
+#include "cmd/kernel-run/options.h"
 #include "lib/support/output.h"
 
 typedef struct {

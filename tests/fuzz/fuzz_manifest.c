@@ -1,7 +1,7 @@
 // The input is a manifest. The runtime reads it, and so does kernel-run, which then walks every
 // type by making arguments up.
 
-#include "cmd/kernel-run/arguments.h"
+#include "cmd/kernel-run/bind.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/module.h"
 

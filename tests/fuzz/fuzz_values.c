@@ -1,7 +1,7 @@
 // The input is a value on kernel-run's command line. It is given to a parameter of every kind: the
 // only one of each kernel in manifest.json, which is in the current folder.
 
-#include "cmd/kernel-run/arguments.h"
+#include "cmd/kernel-run/bind.h"
 #include "tests/fuzz/harness.h"
 
 #include <assert.h>

@@ -23,7 +23,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SMOKE_RUNS = 2000
 SOURCES = [
     "cmd/kernel-run/data/*.c",
-    *(f"cmd/kernel-run/{name}.c" for name in ["arguments", "context", "manifest", "values"]),
+    *(f"cmd/kernel-run/{name}.c" for name in ["arguments", "bind", "context", "manifest", "values"]),
     *(f"lib/support/{name}.c" for name in ["arena", "diagnostics", "text"]),
     *(f"runtime/{name}.c" for name in ["checksum", "container", "error", "manifest"]),
     "tests/fuzz/harness.c",
