@@ -125,6 +125,19 @@ static bool read_words(Context *context, const Options *options, Call *call, con
     return !axis || parse_axis(context, axis, &call->axis);
 }
 
+// Tries the call on inputs that suit every function, so that a wrong name or a missing input counts
+// as the command line's fault, and is found before any file is read.
+static bool check_form(Context *context, const Call *call, const char *values[])
+{
+    int64_t sizes[] = {1, 1}, shape[KCC_MAX_DIMS];
+    DLTensor input = {.device = {kDLCPU, 0}, .ndim = 2, .dtype = {kDLFloat, 64, 1}, .shape = sizes};
+    DLTensor result;
+    return kcc_array_result(call->function, values[A] ? &input : NULL, values[B] ? &input : NULL,
+                            call->axis == KCC_NO_AXIS ? KCC_NO_AXIS : 0, shape,
+                            &result) == KCC_OK ||
+           misuse(context, "%s", kcc_last_error());
+}
+
 bool bind_call(Context *context, const Options *options, Arguments *arguments, Call **out)
 {
     Call *call = *out = arena_new(&context->arena, Call);
@@ -134,16 +147,17 @@ bool bind_call(Context *context, const Options *options, Arguments *arguments, C
     if (options->dtype && !dtype)
         return misuse(context, "--dtype takes a name such as float32 or bfloat16, not '%s'",
                       options->dtype);
-    if (!read_words(context, options, call, values))
+    if (!read_words(context, options, call, values) || !check_form(context, call, values))
         return false;
 
     Array array;
     for (int which = A; which < OUT; which++) {
         context->subject = NAMES[which];
-        if (values[which] && !read_operand(context, values[which], dtype, &array))
+        if (!values[which])
+            continue;
+        if (!read_operand(context, values[which], dtype, &array))
             return false;
-        if (values[which])
-            add_operand(context, call, which, array, arguments);
+        add_operand(context, call, which, array, arguments);
     }
     context->subject = NULL;
 

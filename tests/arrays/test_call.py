@@ -46,6 +46,10 @@ def test_the_devices_can_be_compared(kcc):
     [
         ("--call sum a=1 --grid 1x1", "--grid"),
         ("--call sum x=1", "'x'"),
+        ("--call total a=absent.npy", "no array function 'total'"),
+        ("--call dot a=1", "'b'"),
+        ("--call sum a=1 b=1", "'b'"),
+        ("--call cov a=1 axis=0", "no axis"),
         ("--call sum a=1 a=2", "twice"),
         ("--call sum a=1,2 axis=first", "first"),
         ("--call sum a=1 --dtype float9", "float9"),
