@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define fail_damaged(why) fail(KCC_ERROR_FORMAT, "damaged fat binary: " why)
@@ -96,12 +97,15 @@ kcc_status kcc_open_object(const void *file, size_t size, Container *out)
     return kcc_open_container((const char *)file + section.sh_offset, section.sh_size, out);
 }
 
-// The file may be a pipe, so its size is not asked for.
+// The file may be a pipe, whose size shows only at its end.
 static kcc_status read_all(int fd, char **bytes, size_t *size)
 {
+    struct stat status;
+    bool too_large = fstat(fd, &status) == 0 && status.st_size >= KCC_MAX_FILE_BYTES;
     for (size_t capacity = 0;;) {
         if (*size == capacity) {
-            if (capacity >= KCC_MAX_FILE_BYTES)
+            // Its start is read in any case, since it may be no fat binary at all.
+            if (capacity >= KCC_MAX_FILE_BYTES || (capacity && too_large))
                 return fail(KCC_ERROR_FORMAT, "a fat binary must be smaller than 1 GiB");
             capacity = capacity ? 2 * capacity : 1 << 16;
             char *larger = realloc(*bytes, capacity);

@@ -76,9 +76,11 @@ static bool generate(Context *context, const Generator *generator, const char *t
     const char *at = text + strlen(generator->prefix);
     do {
         uint64_t size;
-        if (!parse_count(&at, &size) || !add_axis(&shape, size) || (*at && *at != ','))
+        if (!parse_count(&at, &size) || (*at && *at != ','))
             return fail(context, "'%s' needs a count or a shape, as in %s100 or %s64,64",
                         excerpt(context, text), generator->prefix, generator->prefix);
+        if (!add_axis(&shape, size))
+            return fail(context, "the shape has " TOO_MANY_AXES);
     } while (*at++);
 
     if (!array_create(context, item_of(dtype), &shape, array))
@@ -137,7 +139,7 @@ static bool read_literal(Context *context, const cJSON *value, const DType *dtyp
     Array outline = {0};
     for (const cJSON *list = value; list && cJSON_IsArray(list); list = list->child)
         if (!add_axis(&outline.shape, cJSON_GetArraySize(list)))
-            return fail(context, "lists nest at most %d deep", MAX_RANK);
+            return fail(context, "the nested lists have " TOO_MANY_AXES);
     size_t index = 0;
     return read_lists(context, value, 0, &outline, &index) &&
            array_create(context, item_of(dtype), &outline.shape, array) &&

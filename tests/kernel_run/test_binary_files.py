@@ -156,6 +156,37 @@ def test_damaged_safetensors_files_are_refused_with_the_cause(runner, header, ca
     runner.refuses("model.safetensors:a", "model.safetensors", cause)
 
 
+def test_a_header_past_its_limit_names_the_limit(runner):
+    header = b"{'descr': '<f8', 'fortran_order': False, 'shape': (1,)}"
+
+    def write_npy(size):
+        start = b"\x93NUMPY\2\0" + size.to_bytes(4, "little")
+        (runner.folder / "data.npy").write_bytes(start + header.ljust(size) + np.float64(7).tobytes())
+
+    write_npy(2**20)
+    assert runner.read("data.npy").tolist() == [7]
+    write_npy(2**20 + 1)
+    runner.refuses("data.npy", "the limit is 1048576")
+
+    (runner.folder / "model.safetensors").write_bytes((10**8 + 1).to_bytes(8, "little"))
+    os.truncate(runner.folder / "model.safetensors", 2 * 10**8)
+    runner.refuses("model.safetensors", "the limit is 100000000")
+
+
+@pytest.mark.parametrize("rank", [64, 65])
+def test_an_array_has_at_most_64_dimensions(runner, rank):
+    shape = (1,) * rank
+    header = f"{{'descr': '|u1', 'fortran_order': False, 'shape': {shape}}}"
+    (runner.folder / "data.npy").write_bytes(npy_bytes(header, b"\1"))
+    (runner.folder / "data.safetensors").write_bytes(safetensors_bytes({"a": tensor(0, 1, shape=shape)}, b"\1"))
+    nested = "[" * rank + "1" + "]" * rank
+    for value in ["data.npy", "data.safetensors", "ones:" + ",".join("1" * rank), nested]:
+        if rank == 64:
+            assert runner.output("keep_float64", f"x={value}") == f"x = {nested}\n"
+        else:
+            runner.refuses(value, "more than 64 dimensions")
+
+
 def test_one_tensor_is_read_from_a_file_larger_than_memory(runner):
     size = 1 << 40
     with open(runner.folder / "model.safetensors", "wb") as file:

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 
 import pytest
 
@@ -56,6 +57,21 @@ def test_every_byte_of_the_header_is_checked(kcc):
 )
 def test_a_manifest_must_be_a_json_object(kcc, manifest, words):
     refused(run_container(kcc, container(manifest)), words)
+
+
+def test_a_manifest_nests_256_levels_deep(kcc, fat):
+    fat.manifest["note"] = json.loads("[" * 255 + "]" * 255)
+    fat.write(kcc.folder / "made.fat")
+    assert "[42]" in succeeded(run(kcc))
+    fat.manifest["note"] = [fat.manifest["note"]]
+    fat.write(kcc.folder / "made.fat")
+    refused(run(kcc), "256 levels")
+
+
+def test_a_file_must_be_smaller_than_a_gibibyte(kcc, fat):
+    fat.write(kcc.folder / "made.fat")
+    os.truncate(kcc.folder / "made.fat", 2**30)
+    refused(run(kcc), "made.fat", "1 GiB")
 
 
 def test_brackets_in_strings_are_not_nesting(kcc, fat):

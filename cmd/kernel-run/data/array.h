@@ -12,6 +12,8 @@ enum {
     GUARD_BYTES = 2 << 20, // at least this much on each side of an array's pages faults
 };
 
+#define TOO_MANY_AXES "more than 64 dimensions"
+
 typedef struct {
     unsigned rank;
     uint64_t sizes[MAX_RANK];

@@ -75,8 +75,12 @@ static bool parse_shape(Parser *parser, Shape *shape)
         return false;
     while (!accept(parser, ")")) {
         uint64_t size;
-        if (!parse_count(&parser->at, &size) || !add_axis(shape, size))
+        if (!parse_count(&parser->at, &size))
             return false;
+        if (!add_axis(shape, size)) {
+            parser->problem = "has " TOO_MANY_AXES;
+            return false;
+        }
         accept(parser, "L"); // Python 2's
         if (!end_item(parser, ')'))
             return false;

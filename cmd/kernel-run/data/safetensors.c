@@ -58,13 +58,18 @@ static cJSON *read_header(Context *context, const Source *source, uint64_t *end)
     uint64_t size = 0;
     if (source->size >= SIZE_BYTES && !source_read(context, source, 0, &size, SIZE_BYTES))
         return NULL;
-    if (source->size < SIZE_BYTES || size > MAX_HEADER_BYTES || size > source->size - SIZE_BYTES) {
-        fail(context,
-             size > MAX_HEADER_BYTES
-                 ? "'%s' is not a safetensors file: its %" PRIu64
-                   " bytes do not start with a header"
-                 : "'%s' is cut short: it ends inside its header, after %" PRIu64 " bytes",
-             source->path, source->size);
+    bool held = source->size >= SIZE_BYTES && size <= source->size - SIZE_BYTES;
+    if (!held || size > MAX_HEADER_BYTES) {
+        if (held)
+            fail(context, "'%s' has a header of %" PRIu64 " bytes; the limit is %d", source->path,
+                 size, MAX_HEADER_BYTES);
+        else if (size > MAX_HEADER_BYTES)
+            fail(context,
+                 "'%s' is not a safetensors file: its %" PRIu64 " bytes do not start with a header",
+                 source->path, source->size);
+        else
+            fail(context, "'%s' is cut short: it ends inside its header, after %" PRIu64 " bytes",
+                 source->path, source->size);
         return NULL;
     }
     *end = SIZE_BYTES + size;
@@ -180,6 +185,8 @@ static bool parse_shape(const cJSON *list, Shape *shape)
 static bool parse_entry(Context *context, const Source *source, const cJSON *entry, Stored *stored)
 {
     const char *name = excerpt(context, entry->string), *code = json_string(entry, "dtype");
+    if (cJSON_GetArraySize(json_member(entry, "shape")) > MAX_RANK)
+        return fail(context, "'%s': the tensor '%s' has " TOO_MANY_AXES, source->path, name);
     Extent extent;
     if (!code || !parse_shape(json_member(entry, "shape"), &stored->shape) ||
         !parse_extent(entry, &extent))
