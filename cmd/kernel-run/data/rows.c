@@ -3,72 +3,43 @@
 #include "cmd/kernel-run/data/number.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
-// How characters are stored: in units of 1, 2 or 4 bytes.
-typedef struct {
-    size_t mark_bytes, unit;
-    bool big_endian;
-} Encoding;
-
-static Encoding detect_encoding(const unsigned char *bytes, size_t size)
+// iconv's name for the encoding, or NULL if it is UTF-8 or another superset of ASCII.
+static const char *wide_encoding(const char *bytes, size_t size)
 {
-    static const struct {
-        char mark[5];
-        Encoding encoding;
-    } marks[] = {
-        {"\xef\xbb\xbf", {3, 1, false}}, {"\xff\xfe\0\0", {4, 4, false}},
-        {"\0\0\xfe\xff", {4, 4, true}},  {"\xff\xfe", {2, 2, false}},
-        {"\xfe\xff", {2, 2, true}},
-    };
-    for (size_t i = 0; i < countof(marks); i++) {
-        size_t length = marks[i].encoding.mark_bytes;
-        if (size >= length && memcmp(bytes, marks[i].mark, length) == 0)
-            return marks[i].encoding;
-    }
-    // UTF-16 with no mark shows in the zeros beside its first two characters.
+    if (size >= 4 && (!memcmp(bytes, "\xff\xfe\0\0", 4) || !memcmp(bytes, "\0\0\xfe\xff", 4)))
+        return "UTF-32";
+    if (size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
+        return "UTF-16";
+    // UTF-16 with no byte order mark shows in the zeros beside its first two characters.
     if (size >= 4 && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] && !bytes[0] != !bytes[1])
-        return (Encoding){0, 2, !bytes[0]};
-    return (Encoding){0, 1, false};
-}
-
-// Numbers need nothing beyond the basic plane, so other characters become '?'.
-static void append_utf8(Text *text, uint32_t code)
-{
-    if (code < 0x80)
-        text_append(text, (unsigned char[]){code}, 1);
-    else if (code < 0x800)
-        text_append(text, (unsigned char[]){0xc0 | code >> 6, 0x80 | (code & 0x3f)}, 2);
-    else if (code < 0xd800 || (code >= 0xe000 && code <= 0xffff))
-        text_append(
-            text,
-            (unsigned char[]){0xe0 | code >> 12, 0x80 | (code >> 6 & 0x3f), 0x80 | (code & 0x3f)},
-            3);
-    else
-        text_append(text, "?", 1);
+        return bytes[0] ? "UTF-16LE" : "UTF-16BE";
+    return NULL;
 }
 
 static bool decode(Text *text)
 {
-    const unsigned char *bytes = (const unsigned char *)text->bytes;
-    Encoding encoding = detect_encoding(bytes, text->size);
-    if (encoding.unit == 1)
+    const char *encoding = wide_encoding(text->bytes, text->size);
+    if (!encoding)
         return true;
-    if (text->size % encoding.unit != 0)
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1)
         return false;
 
-    Text decoded = {0};
-    text_append(&decoded, "", 0);
-    for (size_t at = 0; at < text->size; at += encoding.unit) {
-        uint32_t code = 0;
-        for (size_t i = 0; i < encoding.unit; i++)
-            code = code << 8 | bytes[at + (encoding.big_endian ? i : encoding.unit - 1 - i)];
-        append_utf8(&decoded, code);
-    }
+    size_t left = text->size, room = left / 2 * 3; // two bytes become at most three
+    Text decoded = {.bytes = calloc(room + 1, 1), .capacity = room + 1};
+    if (!decoded.bytes)
+        out_of_memory();
+    char *from = text->bytes, *to = decoded.bytes;
+    bool done = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    decoded.size = to - decoded.bytes;
     text_release(text);
     *text = decoded;
-    return true;
+    return done;
 }
 
 // What editors and spreadsheets write for a plain character, or for nothing. Longer ones first.
@@ -87,6 +58,8 @@ static const struct {
     {"\xe2\x80\x89", "\xa0"}, // thin space
     {"\xc2\xa0", "\xa0"},     // no-break space, as in Latin-1
 };
+
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound): a NUL ends the text.
 
 // East Asian keyboards type U+FF01 to U+FF3F for '!' to '_'.
 static bool is_full_width(const unsigned char *c)
@@ -115,6 +88,8 @@ static void simplify(Text *text)
     *to = '\0';
     text->size = to - text->bytes;
 }
+
+// NOLINTEND(clang-analyzer-security.ArrayBound)
 
 // The delimiter that one line suggests, or 0 if it has a single cell.
 static char delimiter_of_line(const char *line)

@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EMPTY_CELL "the cell is empty; write nan for a missing value"
+#define WRITE_NAN "; write nan for a missing value"
+#define EMPTY_CELL "the cell is empty" WRITE_NAN
 
 // The last row above the numbers. Its line is 0 if there is none.
 typedef struct {
@@ -41,19 +42,36 @@ static bool fail_at(Table *table, size_t line, size_t column, const char *proble
                 problem);
 }
 
+// A word for a missing value, or a spreadsheet's error such as #DIV/0!.
+static bool means_missing(const char *cell)
+{
+    static const char *const words[] = {"na", "n/a", "null", "none"};
+    for (size_t i = 0; i < countof(words); i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    return *cell == '#';
+}
+
+// `advice` ends the message, unless the cell itself suggests better.
+static bool refuse_cell(Table *table, size_t line, size_t column, const char *cell,
+                        const char *advice)
+{
+    if (!*cell)
+        return fail_at(table, line, column, EMPTY_CELL);
+    return fail_at(table, line, column,
+                   arena_format(&table->context->arena, "'%s' is not a number%s", cell,
+                                means_missing(cell) ? WRITE_NAN : advice));
+}
+
 // Whether a cell that is no number was probably meant as one, or as a missing one: 1.5.2, 12O, NA.
 static bool resembles_number(const char *cell)
 {
-    static const char *const missing[] = {"na", "n/a", "null", "none"};
-    for (size_t i = 0; i < countof(missing); i++)
-        if (strcasecmp(cell, missing[i]) == 0)
-            return true;
     size_t digits = 0, letters = 0;
     for (const char *c = cell; *c; c++) {
         digits += isdigit((unsigned char)*c) != 0;
         letters += isalpha((unsigned char)*c) != 0;
     }
-    return *cell == '#' || (digits > 0 && letters <= !isalpha((unsigned char)*cell));
+    return means_missing(cell) || (digits > 0 && letters <= !isalpha((unsigned char)*cell));
 }
 
 typedef struct {
@@ -100,16 +118,6 @@ typedef struct {
     const char *cell;
     bool starts_with_number;
 } Suspect;
-
-static bool refuse_suspect(Table *table, const Suspect *suspect)
-{
-    if (!*suspect->cell)
-        return fail_at(table, suspect->line, suspect->column, EMPTY_CELL);
-    return fail_at(table, suspect->line, suspect->column,
-                   arena_format(&table->context->arena,
-                                "'%s' is not a number; if the line is a heading, start it with #",
-                                suspect->cell));
-}
 
 static void keep_header(Table *table)
 {
@@ -160,10 +168,13 @@ static bool find_first_row(Table *table)
         keep_header(table);
     }
 
+    const char *advice = table->first_line
+                             ? "; if the line is a heading, start it with #"
+                             : "; the table must hold only numbers, with no column of text";
     for (size_t i = 0; i < suspects.count; i++) {
         const Suspect *suspect = &suspects.items[i];
         if (!table->first_line || suspect->starts_with_number || suspect->width == row_width(rows))
-            return refuse_suspect(table, suspect);
+            return refuse_cell(table, suspect->line, suspect->column, suspect->cell, advice);
     }
     return table->first_line || fail(context, "'%s' holds no numbers", table->path);
 }
@@ -256,9 +267,7 @@ static bool survey(Table *table)
         for (size_t column = 0; column < row_width(rows); column++) {
             const char *cell = row_cell(rows, column);
             if (*cell && !notation_observe(&table->notation, cell))
-                return fail_at(table, rows->line, column,
-                               arena_format(&table->context->arena, "'%s' is not a number",
-                                            excerpt(table->context, cell)));
+                return refuse_cell(table, rows->line, column, excerpt(table->context, cell), "");
             if (column < table->width)
                 table->used[column] |= *cell || table->width == 1;
         }
