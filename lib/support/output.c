@@ -195,11 +195,12 @@ static void restore(const Output *file)
         unlink(file->target);
 }
 
-// The reason for an earlier failed write is long gone from errno, but one more brings it back.
 static bool flush(FILE *stream)
 {
+    // NFS reports a full disk only at a close. The descriptor is still needed, so a copy is closed.
     if (!ferror(stream))
-        return fflush(stream) == 0;
+        return fflush(stream) == 0 && close(dup(fileno(stream))) == 0;
+    // The reason for an earlier failed write is long gone from errno, but one more brings it back.
     errno = EIO;
     (void)!write(fileno(stream), "", 1);
     return false;

@@ -3,12 +3,13 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 
 import numpy as np
 import pytest
 
-from outside import refused, succeeded
+from outside import refused, succeeded, tool
 
 on_the_cpu = pytest.mark.devices("cpu")
 
@@ -95,6 +96,40 @@ def test_a_write_that_fails_is_reported_and_changes_no_file(runner):
     with open("/dev/full", "w") as full:
         done = subprocess.run([*command, "x=1", "--save=x=-", "--save=x=a.npy"], stdout=full, **options)
     refused(done, "standard output", "no space")
+    assert (runner.folder / "a.npy").read_text() == "old"
+
+
+@on_the_cpu
+def test_a_full_disk_that_shows_only_at_a_close_changes_no_file(runner, monkeypatch):
+    (runner.folder / "nfs.c").write_text("""
+        #include <errno.h>
+        #include <fcntl.h>
+        int __close(int);
+        int close(int fd)
+        {
+            int written = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY, result = __close(fd);
+            return written ? (errno = ENOSPC, -1) : result;
+        }
+    """)
+    succeeded(tool(runner.kcc, "cc", "-shared", "-fPIC", "nfs.c", "-o", "nfs.so"))
+    (runner.folder / "a.npy").write_text("old")
+    monkeypatch.setenv("LD_PRELOAD", "./nfs.so")
+    refused(runner.start("keep_int8", "x=1", "--save", "x=a.npy"), "a.npy", "no space")
+    assert (runner.folder / "a.npy").read_text() == "old"
+
+
+@on_the_cpu
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL], ids=["terminate", "kill"])
+def test_an_interrupt_changes_no_file(runner, ending):
+    (runner.folder / "a.npy").write_text("old")
+    command = [runner.kcc.prefix / "bin/kernel-run", runner.fat, "--device=cpu", "--grid=1x1", "--kernel=poke"]
+    command += ["data=0", "at=0", "--save=data=a.npy", "--save=data=b.npy", "--repeat=1000000"]
+    with subprocess.Popen(command, cwd=runner.folder, stdout=subprocess.PIPE) as process:
+        # The files are written before the second launch, and the pipe fills long before the last.
+        assert process.stdout.readline() == process.stdout.readline() == b"about to write\n"
+        process.send_signal(ending)
+        assert process.wait() == -ending
+    assert os.listdir(runner.folder) == ["a.npy"]
     assert (runner.folder / "a.npy").read_text() == "old"
 
 
