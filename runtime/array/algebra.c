@@ -45,8 +45,10 @@ void run_dot(Job *job, Call *call)
     if (a->rank == 0 || b->rank == 0) {
         // A scalar multiplies each element, as one 1 x 1 matrix does a batch of them.
         View *views[] = {a, b, out};
-        for (size_t i = 0; i < 2 * countof(views); i++)
-            insert_axis(views[i / 2], views[i / 2]->rank, 1, 0);
+        for (size_t i = 0; i < countof(views); i++) {
+            insert_axis(views[i], views[i]->rank, 1, 0);
+            insert_axis(views[i], views[i]->rank, 1, 0);
+        }
     } else {
         // Every matrix of a meets every one of b, whose leading axes come after a's rows.
         promote_vectors(call);

@@ -63,11 +63,6 @@ void move_axis(View *view, int from, int to) INTERNAL(move_axis);
 // Adds an axis to a walk's end, merging it with the last where both arrays allow.
 void extend_walk(Walk *walk, int64_t size, int64_t first, int64_t second) INTERNAL(extend_walk);
 
-static inline int64_t tiles_in(int64_t length, int64_t tile)
-{
-    return (length + tile - 1) / tile;
-}
-
 static inline int64_t smaller(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -169,6 +164,16 @@ typedef enum {
     MATMUL,
     COV,
 } Function;
+
+static inline bool is_product(Function function)
+{
+    return function == DOT || function == MATMUL || function == COV;
+}
+
+static inline bool finds_extreme(Function function)
+{
+    return function == MIN || function == MAX || function == ARGMIN || function == ARGMAX;
+}
 
 typedef struct {
     Function function;

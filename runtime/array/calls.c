@@ -116,12 +116,12 @@ static bool read_inputs(Job *job, const char *function, const DLTensor *a, const
 {
     if (!find_function(job, function, call) || !read_tensor(job, call, "a", a, &call->a))
         return false;
-    bool is_product = call->function >= DOT;
-    if (b && !is_product)
+    bool takes_b = is_product(call->function);
+    if (b && !takes_b)
         return bad_argument(job, "%s takes one array, so it has no use for 'b'", call->name);
-    if (call->axis != KCC_NO_AXIS && is_product)
+    if (call->axis != KCC_NO_AXIS && takes_b)
         return bad_argument(job, "%s takes no axis", call->name);
-    bool has_b = is_product && (b || call->function != COV);
+    bool has_b = takes_b && (b || call->function != COV);
     if ((has_b && !read_tensor(job, call, "b", b, &call->b)) || !plan_result(job, call))
         return false;
     return has_sound_size(&call->out) ||
@@ -177,7 +177,7 @@ static bool check_provider(Job *job, const Call *call)
 {
     if ((unsigned)job->provider > KCC_PROVIDER_BLAS)
         return bad_argument(job, "%s: there is no provider %d", call->name, job->provider);
-    return job->provider != KCC_PROVIDER_BLAS || call->function < DOT ||
+    return job->provider != KCC_PROVIDER_BLAS || !is_product(call->function) ||
            call->out.type->format.is_float ||
            bad_argument(job, "%s: BLAS does not support the type %s", call->name,
                         call->a.type->name);

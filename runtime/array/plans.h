@@ -21,6 +21,11 @@ enum {
     TILE_ROWS = 8,    // of a product, which a warp keeps in registers
 };
 
+static inline int64_t tiles_in(int64_t length, int64_t tile)
+{
+    return (length + tile - 1) / tile;
+}
+
 // Numbers the points of a box in row-major order, and gives each a place in two arrays.
 typedef struct {
     int rank;
@@ -43,6 +48,14 @@ typedef struct {
     Format format;
     double divisor; // of COPY_TO_REAL
 } Copy;
+
+// The first of <kcc/block_algorithms.h>'s operations.
+typedef enum {
+    ADD_REAL,
+    MULTIPLY_REAL,
+    ADD_WHOLE,
+    MULTIPLY_WHOLE,
+} Operation;
 
 // One pass of a reduction. Each slab of `length` elements is cut into rows of `width`, and each
 // `steps` rows make a chunk, which becomes one row of the result. A warp takes `band` columns of

@@ -17,14 +17,6 @@ enum {
     TASKS_PER_CORE = 4,
 };
 
-// The operations of <kcc/block_algorithms.h>.
-typedef enum {
-    ADD_REAL,
-    MULTIPLY_REAL,
-    ADD_WHOLE,
-    MULTIPLY_WHOLE,
-} Operation;
-
 typedef struct {
     Fold plan;
     bool wide;
@@ -150,10 +142,15 @@ void run_reduction(Job *job, Call *call)
     const View *a = &call->a;
     Slabs slabs = {dense_view(job, a, a->type).data, a->type->format, 1, 1, 1};
     for (int axis = 0; axis < a->rank; axis++) {
-        bool reduced = call->axis == KCC_NO_AXIS || call->axis == axis;
-        *(reduced             ? &slabs.length
-          : axis < call->axis ? &slabs.outer
-                              : &slabs.inner) *= a->shape[axis];
+        if (call->axis == KCC_NO_AXIS || axis == call->axis)
+            slabs.length *= a->shape[axis];
+        else if (axis < call->axis)
+            slabs.outer *= a->shape[axis];
+        else
+            slabs.inner *= a->shape[axis];
     }
-    (call->function <= MEAN ? run_arithmetic : run_search)(job, call->function, slabs, &call->out);
+    if (finds_extreme(call->function))
+        run_search(job, call->function, slabs, &call->out);
+    else
+        run_arithmetic(job, call->function, slabs, &call->out);
 }

@@ -40,7 +40,7 @@ static bool plan_along_axis(Job *job, Call *call)
         call->axis += a->rank;
 
     int64_t length = call->axis == KCC_NO_AXIS ? count_of(a) : a->shape[call->axis];
-    if (length == 0 && function >= MIN && function <= ARGMAX)
+    if (length == 0 && finds_extreme(function))
         return refuse(job, KCC_ERROR_ARGUMENT, "%s of an empty %s, in the shape %s", call->name,
                       call->axis == KCC_NO_AXIS ? "array" : "axis", describe_shape(a).text);
     if (call->axis == KCC_NO_AXIS && function == ARGSORT)
@@ -110,19 +110,24 @@ static bool plan_matmul(Job *job, Call *call)
     return true;
 }
 
-// Leaves the inputs as matrices. A single variable has a scalar for its covariance.
+// Makes an input a matrix, with a row for each variable.
+static bool arrange_variables(Job *job, View *input)
+{
+    if (input->rank > 2)
+        return refuse(job, KCC_ERROR_ARGUMENT, "cov: the shape %s has more than 2 dimensions",
+                      describe_shape(input).text);
+    while (input->rank < 2)
+        insert_axis(input, 0, 1, 0);
+    return true;
+}
+
+// A single variable has a scalar for its covariance.
 static bool plan_cov(Job *job, Call *call)
 {
     View *a = &call->a, *b = &call->b;
-    int64_t variables = 0;
-    for (View *input = a; input; input = input == a && b->type ? b : NULL) {
-        if (input->rank > 2)
-            return refuse(job, KCC_ERROR_ARGUMENT, "cov: the shape %s has more than 2 dimensions",
-                          describe_shape(input).text);
-        while (input->rank < 2)
-            insert_axis(input, 0, 1, 0);
-        variables += input->shape[0];
-    }
+    if (!arrange_variables(job, a) || (b->type && !arrange_variables(job, b)))
+        return false;
+    int64_t variables = a->shape[0] + (b->type ? b->shape[0] : 0);
     if (b->type && a->shape[1] != b->shape[1])
         return mismatch(job, call, "the numbers of observations", a->shape[1], b->shape[1]);
     for (int axis = 0; axis < 2 && variables != 1; axis++)
@@ -133,7 +138,7 @@ static bool plan_cov(Job *job, Call *call)
 
 bool plan_result(Job *job, Call *call)
 {
-    if (call->function < DOT)
+    if (!is_product(call->function))
         return plan_along_axis(job, call);
     if (call->function == COV)
         return plan_cov(job, call);

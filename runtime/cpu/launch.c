@@ -146,19 +146,17 @@ static void run_worker(void *argument)
 // Runs `blocks` on this thread, and then whatever `cursor` can claim.
 static void take_part(Launch *launch, const Workspace *workspace, Blocks blocks, Cursor *cursor)
 {
-    Worker worker = {.abi = {serve_print,
-                             serve_fail,
-                             serve_clock,
-                             serve_pause,
-                             &launch->abi,
-                             NULL,
-                             {(uintptr_t)workspace->mapping, workspace->mapping_bytes},
-                             serve_reserve,
-                             kcc_cpu_find_buffer},
-                     .launch = launch,
-                     .workspace = workspace,
-                     .blocks = blocks,
-                     .cursor = cursor};
+    Worker worker = {.launch = launch, .workspace = workspace, .blocks = blocks, .cursor = cursor};
+    worker.abi = (kcc_host_worker){
+        .print = serve_print,
+        .fail = serve_fail,
+        .clock = serve_clock,
+        .pause = serve_pause,
+        .launch = &launch->abi,
+        .workspace = {(uintptr_t)workspace->mapping, workspace->mapping_bytes},
+        .reserve = serve_reserve,
+        .find_buffer = kcc_cpu_find_buffer,
+    };
     kcc_enter_workspace(workspace, run_worker, &worker);
 }
 

@@ -62,49 +62,59 @@ static bool map_region(size_t bytes, Region *region)
         used = round_up(used, HUGE_PAGE);
 
     // What aligning leaves over on each side stays inaccessible, to catch overruns.
-    region->size = used + 2 * HUGE_PAGE;
-    region->start = mmap(NULL, region->size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (region->start == MAP_FAILED)
+    size_t size = used + 2 * HUGE_PAGE;
+    char *start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
         return false;
-    char *aligned = region->start + HUGE_PAGE - (uintptr_t)region->start % HUGE_PAGE;
-    if (mprotect(aligned, used, PROT_READ | PROT_WRITE) != 0) {
-        munmap(region->start, region->size);
+    region->start = start;
+    region->size = size;
+    char *aligned = start + HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+    if (mprotect(aligned, used, PROT_READ | PROT_WRITE) != 0)
         return false;
-    }
     madvise(aligned, used, MADV_HUGEPAGE);
     region->buffer = aligned + offset;
     return true;
 }
 
+// Gives the region its buffer. Even after a failure, the region must be released.
+static bool acquire(Region *region, size_t bytes)
+{
+    region->bytes = bytes;
+    if (bytes >= HUGE_PAGE / 2)
+        return bytes <= PTRDIFF_MAX && map_region(bytes, region);
+    // The spare byte keeps one buffer's end from being another's start.
+    region->buffer = aligned_alloc(ALIGNMENT, round_up(bytes + 1, ALIGNMENT));
+    return region->buffer != NULL;
+}
+
 static void release(Region *region)
 {
-    if (region && region->size)
+    if (!region)
+        return;
+    if (region->start)
         munmap(region->start, region->size);
-    else if (region)
+    else
         free(region->buffer);
     free(region);
+}
+
+static bool record(Region *region)
+{
+    lock_regions();
+    bool recorded = tsearch(region, &regions, compare_regions) != NULL;
+    unlock_regions();
+    return recorded;
 }
 
 kcc_status kcc_cpu_alloc(UNUSED kcc_device *device, size_t bytes, void **out)
 {
     Region *region = calloc(1, sizeof *region);
-    // The spare byte keeps one buffer's end from being another's start.
-    if (region && bytes < HUGE_PAGE / 2)
-        region->buffer = aligned_alloc(ALIGNMENT, round_up(bytes + 1, ALIGNMENT));
-    else if (region && bytes <= PTRDIFF_MAX && !map_region(bytes, region))
-        region->size = 0;
-    if (region && region->buffer) {
-        region->bytes = bytes;
-        lock_regions();
-        bool recorded = tsearch(region, &regions, compare_regions);
-        unlock_regions();
-        if (recorded) {
-            *out = region->buffer;
-            return KCC_OK; // NOLINT(clang-analyzer-unix.Malloc): the tree holds the region.
-        }
+    if (!region || !acquire(region, bytes) || !record(region)) {
+        release(region);
+        return fail(KCC_ERROR_MEMORY, "out of memory for %zu bytes on cpu", bytes);
     }
-    release(region);
-    return fail(KCC_ERROR_MEMORY, "out of memory for %zu bytes on cpu", bytes);
+    *out = region->buffer;
+    return KCC_OK; // NOLINT(clang-analyzer-unix.Malloc): the tree holds the region.
 }
 
 void kcc_cpu_free(UNUSED kcc_device *device, void *memory)

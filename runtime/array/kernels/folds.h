@@ -44,12 +44,16 @@ static inline Share part_of(const Band *band, const Fold *plan, int64_t start, i
     return part;
 }
 
+// clang-format off
 #define for_each_part(start, offset, band, plan)                                                   \
-    _Pragma("nounroll") for (int64_t start = (band).whole.start;                                   \
-                             (start) == (band).whole.start || (start) < (band).whole.end;          \
-                             (start) += (plan).run * (plan).width)                                 \
-        _Pragma("nounroll") for (int64_t offset = 0; (offset) < (band).columns;                    \
-                                 (offset) += LANES) if ((offset) + lane() < (band).columns)
+    _Pragma("nounroll")                                                                            \
+    for (int64_t start = (band).whole.start;                                                       \
+         (start) == (band).whole.start || (start) < (band).whole.end;                              \
+         (start) += (plan).run * (plan).width)                                                     \
+        _Pragma("nounroll")                                                                        \
+        for (int64_t offset = 0; (offset) < (band).columns; (offset) += LANES)                     \
+            if ((offset) + lane() < (band).columns)
+// clang-format on
 
 // Narrow kernels are for rows too short for a warp.
 static inline Share narrow_share(const Fold *plan, int64_t task)

@@ -5,6 +5,7 @@
 // A warp computes TILE_ROWS x LANES elements of c[batch][chunk][m][n], from operands that were
 // packed as a[m / TILE_ROWS][k][TILE_ROWS] and b[n / LANES][k][LANES].
 // NOLINTBEGIN(bugprone-macro-parentheses)
+// clang-format off
 #define MULTIPLY_TILES(name, T)                                                                    \
     __global__ void name(int64_t tasks, T *c, const T *a, const T *b, Product plan)                \
     {                                                                                              \
@@ -21,13 +22,17 @@
                                                                                                    \
         T sums[TILE_ROWS] = {0};                                                                   \
         int64_t count = min(plan.chunk, plan.k - start);                                           \
-        _Pragma("unroll 2") for (int64_t p = 0; p < count; p++)                                    \
-            _Pragma("unroll") for (int row = 0; row < TILE_ROWS; row++) sums[row] +=               \
-            a[p * TILE_ROWS + row] * b[p * LANES];                                                 \
-        _Pragma("unroll") for (int row = 0; row < TILE_ROWS;                                       \
-                               row++) if (j + lane() < plan.n && i + row < plan.m)                 \
-            c[row * plan.n] = sums[row];                                                           \
+        _Pragma("unroll 2")                                                                        \
+        for (int64_t p = 0; p < count; p++)                                                        \
+            _Pragma("unroll")                                                                      \
+            for (int row = 0; row < TILE_ROWS; row++)                                              \
+                sums[row] += a[p * TILE_ROWS + row] * b[p * LANES];                                \
+        _Pragma("unroll")                                                                          \
+        for (int row = 0; row < TILE_ROWS; row++)                                                  \
+            if (j + lane() < plan.n && i + row < plan.m)                                           \
+                c[row * plan.n] = sums[row];                                                       \
     }
+// clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 MULTIPLY_TILES(multiply_float32, float)
 MULTIPLY_TILES(multiply_float64, double)

@@ -2,8 +2,14 @@
 
 #include "runtime/array/kernels/folds.h"
 
+static_assert(ADD_REAL == (Operation)__KCC_ADD_REAL &&
+                  MULTIPLY_REAL == (Operation)__KCC_MULTIPLY_REAL &&
+                  ADD_WHOLE == (Operation)__KCC_ADD_WHOLE &&
+                  MULTIPLY_WHOLE == (Operation)__KCC_MULTIPLY_WHOLE,
+              "the host passes an Operation");
+
 static __forceinline__ void accumulate(uint64_t *to, const void *from, const Fold *plan,
-                                       Share share, Format format, Operation operation)
+                                       Share share, Format format, enum __kcc_operation operation)
 {
     uint64_t total = share.resumes ? to[share.result] : __kcc_identity(operation);
 #pragma nounroll
@@ -17,7 +23,7 @@ static __forceinline__ void accumulate(uint64_t *to, const void *from, const Fol
 
 // Float is the one format that gets loops of its own.
 __global__ void accumulate_wide(int64_t tasks, uint64_t *to, const void *from, Fold plan,
-                                Operation operation)
+                                enum __kcc_operation operation)
 {
     if (warp_task() >= tasks)
         return;
@@ -35,7 +41,7 @@ __global__ void accumulate_wide(int64_t tasks, uint64_t *to, const void *from, F
 }
 
 __global__ void accumulate_narrow(int64_t tasks, uint64_t *to, const void *from, Fold plan,
-                                  Operation operation)
+                                  enum __kcc_operation operation)
 {
     for_each_task (task, tasks) {
         Share share = narrow_share(&plan, task);

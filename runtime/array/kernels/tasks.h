@@ -6,8 +6,6 @@
 
 #include <kcc/block_algorithms.h>
 
-typedef enum __kcc_operation Operation;
-
 static inline int64_t block_task(void)
 {
     return (int64_t)blockIdx.y * gridDim.x + blockIdx.x;
@@ -15,11 +13,13 @@ static inline int64_t block_task(void)
 
 // The tasks of one thread, for work that would only gather on the CPU. There, a block has a single
 // thread that does them all.
+// clang-format off
 #define for_each_task(task, tasks)                                                                 \
-    _Pragma("nounroll") for (int64_t task =                                                        \
-                                 block_task() * BLOCK_THREADS + (kcc_on_gpu() ? threadIdx.x : 0),  \
-                             task##_end = min((task) + (kcc_on_gpu() ? 1 : BLOCK_THREADS), tasks); \
-                             (task) < task##_end; (task)++)
+    _Pragma("nounroll")                                                                            \
+    for (int64_t task = block_task() * BLOCK_THREADS + (kcc_on_gpu() ? threadIdx.x : 0),           \
+                 task##_end = min((task) + (kcc_on_gpu() ? 1 : BLOCK_THREADS), tasks);             \
+         (task) < task##_end; (task)++)
+// clang-format on
 
 // The CPU has one warp in a block, which makes all that follows from the task uniform.
 static inline int64_t warp_task(void)
@@ -39,11 +39,6 @@ static inline int64_t take_digit(int64_t *number, int64_t base)
     int64_t digit = (uint64_t)*number % base;
     *number = (uint64_t)*number / base;
     return digit;
-}
-
-static inline int64_t tiles_in(int64_t length, int64_t tile)
-{
-    return (length + tile - 1) / tile;
 }
 
 typedef struct {
