@@ -113,7 +113,7 @@ def _call(function: str, arrays: list[Any], axis: int | None, provider: Provider
 
 
 def sum(a: object, axis: int | None = None, *, device: str | None = None) -> Any:
-    """Integers add up in 64 bits, and floats narrower than float32 in float32."""
+    """The result is int64 or uint64 for integers, float64 for float64, and otherwise float32."""
     return _call("sum", [a], axis, "auto", device)
 
 
