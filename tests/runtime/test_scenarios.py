@@ -43,7 +43,8 @@ def play(prefix, compiled, tmp_path_factory):
 
     @functools.cache
     def build(program, sanitizers, driver):
-        runtime = sanitized_runtime(sanitizers) if sanitizers else pkg_config(builder, "--cflags", "--libs")
+        installed = [*pkg_config(builder, "--cflags", "--libs"), "-lkcc-array"]
+        runtime = sanitized_runtime(sanitizers) if sanitizers else installed
         output = builder.folder / f"{program}-{sanitizers}"
         inputs = [PROGRAMS / f"{program}.c", *runtime, *([driver] if driver else []), "-lm"]
         succeeded(tool(builder, *common, "-Wall", "-Werror", *inputs, f"-Wl,-rpath,{prefix}/lib", "-o", output))

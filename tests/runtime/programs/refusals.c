@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <kcc/ndarray.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -157,6 +158,49 @@ SCENARIO(a_failed_allocation_leaks_nothing)
     countdown = 0;
     OK(attempt());
     CHECK(blocks <= before + 2); // The loader keeps its latest message.
+}
+
+// Every element of the input is 1.
+static void fail_each_request_of(const char *function, int axis, double first_result)
+{
+    enum {
+        SIDE = 130
+    };
+    static float input[SIDE * SIDE];
+    static double output[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++)
+        input[i] = 1;
+    int64_t sides[] = {SIDE, SIDE}, shape[KCC_MAX_DIMS];
+    DLTensor a = {input, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, sides}, out;
+    const DLTensor *b = strcmp(function, "matmul") == 0 ? &a : NULL;
+    OK(kcc_array_result(function, &a, b, axis, shape, &out));
+    out.data = output;
+
+    OK(kcc_array_call(function, &a, b, axis, KCC_PROVIDER_BUILTIN, &out)); // It loads its kernels.
+    long before = blocks;
+    for (turn = 1; countdown == 0; turn++) {
+        memset(output, 0xff, sizeof output);
+        countdown = turn;
+        kcc_status status = kcc_array_call(function, &a, b, axis, KCC_PROVIDER_BUILTIN, &out);
+        CHECK(status == (countdown ? KCC_OK : KCC_ERROR_MEMORY) && blocks == before);
+    }
+    countdown = 0;
+    float real;
+    int64_t whole;
+    memcpy(&real, output, sizeof real);
+    memcpy(&whole, output, sizeof whole);
+    CHECK(turn > 3 && (out.dtype.code == kDLFloat ? real : (double)whole) == first_result);
+}
+
+SCENARIO(each_allocation_of_an_array_function_fails_in_turn)
+{
+    setenv("KCC_NUM_THREADS", "1", true);
+    fail_each_request_of("sum", 0, 130);
+    fail_each_request_of("argmax", KCC_NO_AXIS, 0);
+    fail_each_request_of("median", 0, 1);
+    fail_each_request_of("argsort", 0, 0);
+    fail_each_request_of("matmul", KCC_NO_AXIS, 130);
+    fail_each_request_of("cov", KCC_NO_AXIS, 0);
 }
 
 SCENARIO(launches_need_no_threads)
