@@ -43,7 +43,7 @@ struct Type {
 typedef struct {
     const char *name;      // as the source has it
     const char *symbol;    // as the images have it
-    const char *link_name; // as clang has it
+    const char *link_name; // as the front end has it
     Location location;
     bool kernel;
 

@@ -159,30 +159,9 @@ LLVMBasicBlockRef append_block(const Host *host, LLVMValueRef function, const ch
     return LLVMAppendBasicBlockInContext(host->context, function, name);
 }
 
-// The tail keeps the old block, because the C API cannot change which block a phi names.
-LLVMBasicBlockRef split_before(Host *host, LLVMValueRef inst)
-{
-    LLVMBasicBlockRef tail = LLVMGetInstructionParent(inst);
-    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(host->context, tail, "");
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(tail)));) {
-        LLVMValueRef branch = LLVMGetUser(use);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
-            if (LLVMGetSuccessor(branch, i) == tail)
-                LLVMSetSuccessor(branch, i, head);
-    }
-    LLVMPositionBuilderAtEnd(host->builder, head);
-    LLVMSetCurrentDebugLocation2(host->builder, NULL);
-    for (LLVMValueRef first; (first = LLVMGetFirstInstruction(tail)) != inst;) {
-        LLVMInstructionRemoveFromParent(first);
-        LLVMInsertIntoBuilder(host->builder, first);
-    }
-    LLVMBuildBr(host->builder, tail);
-    return head;
-}
-
 LLVMBasicBlockRef insert_block_before(Host *host, LLVMValueRef inst, const char *name)
 {
-    LLVMBasicBlockRef head = split_before(host, inst);
+    LLVMBasicBlockRef head = split_before(host->builder, inst);
     LLVMBasicBlockRef block =
         LLVMInsertBasicBlockInContext(host->context, LLVMGetInstructionParent(inst), name);
     LLVMSetSuccessor(LLVMGetBasicBlockTerminator(head), 0, block);

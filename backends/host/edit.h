@@ -45,10 +45,8 @@ LLVMValueRef offset_pointer(const Host *host, LLVMValueRef pointer, int64_t byte
 // The first instruction of a block that is not a phi.
 LLVMValueRef after_phis(LLVMBasicBlockRef block);
 LLVMBasicBlockRef append_block(const Host *host, LLVMValueRef function, const char *name);
-// Moves what precedes `inst` into a new block, which takes over the predecessors and is returned.
-LLVMBasicBlockRef split_before(Host *host, LLVMValueRef inst);
-// Splits there too, and returns an empty block that the head now leads to. The builder is left in
-// it.
+// Splits the block before `inst`, and returns an empty block that the head now leads to. The
+// builder is left in it.
 LLVMBasicBlockRef insert_block_before(Host *host, LLVMValueRef inst, const char *name);
 // Adds a stack slot to the function that the builder is in, leaving the builder where it is.
 LLVMValueRef add_local(const Host *host, LLVMTypeRef type, const char *name);

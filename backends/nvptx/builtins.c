@@ -119,8 +119,7 @@ static LLVMValueRef lower(Gpu *gpu, LLVMValueRef call)
 // Moves a definition of the user's out of the way of a system call.
 static void reserve_name(Gpu *gpu, const char *name)
 {
-    LLVMValueRef taken = LLVMGetNamedFunction(gpu->module, name);
-    taken = taken ? taken : LLVMGetNamedGlobal(gpu->module, name);
+    LLVMValueRef taken = find_symbol(gpu->module, name);
     if (taken && LLVMGetLinkage(taken) == LLVMExternalLinkage)
         report_error(gpu, taken, "the GPU's driver reserves the name '%s'", name);
     if (taken)

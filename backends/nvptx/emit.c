@@ -2,6 +2,7 @@
 
 #include "backends/nvptx/nvptx.h"
 
+#include "lib/support/names.h"
 #include "lib/support/process.h"
 
 #include <string.h>
@@ -16,9 +17,9 @@ static void collect_error(LLVMDiagnosticInfoRef info, void *diagnostics)
     LLVMDisposeMessage(message);
 }
 
-static bool starts_with(const char *line, const char *word)
+static bool is_directive(const char *line, const char *word)
 {
-    return strncmp(line + strspn(line, " \t"), word, strlen(word)) == 0;
+    return starts_with(line + strspn(line, " \t"), word);
 }
 
 // Keeps the `.loc` and `.file` directives of -g, as `nvcc -lineinfo` does, and drops the DWARF
@@ -26,14 +27,14 @@ static bool starts_with(const char *line, const char *word)
 // bytes outside ASCII, even in a comment of the user's inline PTX.
 static void tidy(const char *line, Text *ptx)
 {
-    for (const char *end; *line && !starts_with(line, ".section\t.debug"); line = end + !!*end) {
+    for (const char *end; *line && !is_directive(line, ".section\t.debug"); line = end + !!*end) {
         end = strchrnul(line, '\n');
         // What follows a comma in these refers to the sections.
-        bool shortened = starts_with(line, ".target") || starts_with(line, ".loc\t");
+        bool shortened = is_directive(line, ".target") || is_directive(line, ".loc\t");
         const char *cut = shortened ? memchr(line, ',', end - line) : NULL;
         text_append(ptx, line, (cut ? cut : end) - line);
         // Without a time of its own, ptxas would put the file's into the cubin.
-        text_printf(ptx, "%s\n", starts_with(line, ".file\t") ? ", 1, 0" : "");
+        text_printf(ptx, "%s\n", is_directive(line, ".file\t") ? ", 1, 0" : "");
     }
     for (size_t i = 0; i < ptx->size; i++)
         if (ptx->bytes[i] & 0x80)

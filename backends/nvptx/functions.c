@@ -5,20 +5,6 @@
 
 #include "backends/nvptx/nvptx.h"
 
-#include <string.h>
-
-static void rename_attribute(Gpu *gpu, LLVMValueRef function, const char *from, const char *to)
-{
-    LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, from, strlen(from));
-    if (!attribute)
-        return;
-    unsigned size;
-    const char *value = LLVMGetStringAttributeValue(attribute, &size);
-    add_string_attribute(function, to, arena_format(&gpu->job->arena, "%.*s", (int)size, value));
-    remove_attribute(function, from);
-}
-
 // With 32-bit private addresses, LLVM aborts on a device function that needs the address of a
 // struct parameter. So callers pass a plain pointer, and the function makes its own copy.
 static void pass_structs_by_address(Gpu *gpu, LLVMValueRef function)
@@ -28,7 +14,7 @@ static void pass_structs_by_address(Gpu *gpu, LLVMValueRef function)
         for (unsigned i = 0; LLVMIsACallInst(inst) && i < LLVMGetNumArgOperands(inst); i++)
             LLVMRemoveCallSiteEnumAttribute(inst, i + 1, by_value);
     for (unsigned i = 0; !is_kernel(function) && i < LLVMCountParams(function); i++) {
-        if (LLVMGetEnumAttributeAtIndex(function, i + 1, by_value)) {
+        if (parameter_attribute(function, i, "byval")) {
             copy_struct_param(gpu->builder, function, i);
             LLVMRemoveEnumAttributeAtIndex(function, i + 1, by_value);
         }
@@ -40,16 +26,13 @@ void nvptx_prepare_functions(Gpu *gpu)
     for_each_function (function, gpu->module) {
         if (LLVMIsDeclaration(function))
             continue;
-        // The target machine decides these, and differing ones would prevent inlining.
-        remove_attribute(function, "target-cpu");
-        remove_attribute(function, "target-features");
         // Any function may reach a barrier. The optimizer finds out which do not.
         add_attribute(function, "convergent", 0);
         pass_structs_by_address(gpu, function);
         if (!is_kernel(function))
             continue;
         LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
-        rename_attribute(gpu, function, MAX_THREADS_ATTRIBUTE, "nvvm.maxntid");
-        rename_attribute(gpu, function, MIN_BLOCKS_ATTRIBUTE, "nvvm.minctasm");
+        rename_attribute(&gpu->job->arena, function, MAX_THREADS_ATTRIBUTE, "nvvm.maxntid");
+        rename_attribute(&gpu->job->arena, function, MIN_BLOCKS_ATTRIBUTE, "nvvm.minctasm");
     }
 }

@@ -4,6 +4,7 @@
 
 #include "lib/ir/division.h"
 #include "lib/ir/narrow_floats.h"
+#include "lib/support/names.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Support.h>
@@ -100,7 +101,7 @@ static bool knows_arch(const char *arch)
 
 static const char *value_after(const char *word, const char *prefix)
 {
-    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
+    return starts_with(word, prefix) ? word + strlen(prefix) : NULL;
 }
 
 // The version that a switch asks for, or 0.

@@ -53,11 +53,6 @@ typedef struct {
 #define complain(parser, ...)                                                                      \
     diagnose((parser)->diagnostics, SEVERITY_ERROR, (Location){0}, __VA_ARGS__)
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 // Matches "NAME VALUE", and "--name=VALUE" or "-nVALUE". Returns the value or NULL.
 static const char *value_of(Parser *parser, const char *word, const char *name)
 {

@@ -10,24 +10,11 @@
 
 #include <llvm-c/Comdat.h>
 
-// How the result and each parameter are passed, such as `byval` and `signext`.
-static void copy_passing(Lowering *lowering, LLVMValueRef to, LLVMValueRef function)
-{
-    for (unsigned index = 0; index <= LLVMCountParams(function); index++) {
-        unsigned count = LLVMGetAttributeCountAtIndex(function, index);
-        LLVMAttributeRef *attributes = arena_array(&lowering->arena, LLVMAttributeRef, count);
-        LLVMGetAttributesAtIndex(function, index, attributes);
-        for (unsigned i = 0; i < count; i++)
-            (LLVMIsAFunction(to) ? LLVMAddAttributeAtIndex
-                                 : LLVMAddCallSiteAttribute)(to, index, attributes[i]);
-    }
-}
-
 static LLVMValueRef declare_like(Lowering *lowering, const char *name, LLVMValueRef original)
 {
     LLVMValueRef function =
         LLVMAddFunction(lowering->module, name, LLVMGlobalGetValueType(original));
-    copy_passing(lowering, function, original);
+    copy_passing(function, original);
     return function;
 }
 
@@ -36,16 +23,16 @@ static void return_call(Lowering *lowering, LLVMValueRef choice, LLVMValueRef or
 {
     LLVMValueRef callee = original;
     if (override)
-        callee = LLVMGetNamedFunction(lowering->module, override->program_name);
+        callee = LLVMGetNamedFunction(lowering->module, override->link_name);
     if (!callee)
-        callee = declare_like(lowering, override->program_name, original);
+        callee = declare_like(lowering, override->link_name, original);
 
     unsigned count = LLVMCountParams(choice);
     LLVMValueRef *args = arena_array(&lowering->arena, LLVMValueRef, count);
     LLVMGetParams(choice, args);
     LLVMValueRef call =
         LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(choice), callee, args, count, "");
-    copy_passing(lowering, call, original);
+    copy_passing(call, original);
     LLVMBuildRet(lowering->builder,
                  LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind ? NULL : call);
 }
@@ -80,7 +67,7 @@ static void restore_in_overrides(Lowering *lowering, const Unit *unit, LLVMValue
 {
     for (size_t i = 0; i < unit->overrides.count; i++) {
         LLVMValueRef function =
-            LLVMGetNamedFunction(lowering->module, unit->overrides.items[i]->program_name);
+            LLVMGetNamedFunction(lowering->module, unit->overrides.items[i]->link_name);
         if (!function || LLVMIsDeclaration(function))
             continue;
         for_each_inst (inst, function)
@@ -93,11 +80,11 @@ static void restore_in_overrides(Lowering *lowering, const Unit *unit, LLVMValue
 // Other files may need an override that is static.
 static void publish(Lowering *lowering, const Override *override)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(lowering->module, override->link_name);
+    LLVMValueRef function = LLVMGetNamedFunction(lowering->module, override->mangled);
     if (!function || LLVMIsDeclaration(function))
         return;
     if (has_local_linkage(function)) {
-        set_name(function, override->program_name);
+        set_name(function, override->link_name);
         LLVMSetComdat(function, NULL);
     }
     if (LLVMGetLinkage(function) != LLVMExternalLinkage)

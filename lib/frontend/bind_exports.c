@@ -22,8 +22,7 @@ static bool has_parameters_of(Lowering *lowering, LLVMValueRef function, const E
     if (LLVMCountParams(function) != kernel->parameters.count)
         return false;
     for (unsigned i = 0; i < kernel->parameters.count; i++) {
-        LLVMAttributeRef byval =
-            LLVMGetEnumAttributeAtIndex(function, i + 1, attribute_kind("byval"));
+        LLVMAttributeRef byval = parameter_attribute(function, i, "byval");
         LLVMTypeRef type =
             byval ? LLVMGetTypeAttributeValue(byval) : LLVMTypeOf(LLVMGetParam(function, i));
         if (size_of(lowering, type) != kernel->parameters.items[i].type->size)
@@ -41,7 +40,7 @@ static bool matches(Lowering *lowering, LLVMValueRef value, const Export *export
 
 static void read_max_threads(Lowering *lowering, LLVMValueRef function, Export *kernel)
 {
-    const char *bound = string_attribute(lowering, function, MAX_THREADS_ATTRIBUTE);
+    const char *bound = string_attribute(&lowering->arena, function, MAX_THREADS_ATTRIBUTE);
     unsigned long threads = bound ? strtoul(bound, NULL, 10) : MAX_BLOCK_THREADS;
     if (threads > MAX_BLOCK_THREADS) {
         remove_attribute(function, MAX_THREADS_ATTRIBUTE);

@@ -2,6 +2,7 @@
 // layouts and calling convention carry over to every host.
 
 #include "lib/frontend/unit.h"
+#include "lib/support/names.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -75,7 +76,7 @@ static void add_words(Arena *arena, Words *argv, const char *const *words, size_
 // Makefiles for nvcc often add the toolkit's headers, which would hide kcc's own.
 static bool names_toolkit_headers(Arena *arena, const char *flag)
 {
-    size_t skip = strncmp(flag, "-I", 2) == 0 ? 2 : strncmp(flag, "-isystem", 8) == 0 ? 8 : 0;
+    size_t skip = starts_with(flag, "-I") ? 2 : starts_with(flag, "-isystem") ? 8 : 0;
     return skip && access(arena_format(arena, "%s/crt/host_defines.h", flag + skip), F_OK) == 0;
 }
 

@@ -137,3 +137,32 @@ char *qualified_name(Unit *unit, CXCursor declaration)
     }
     return name;
 }
+
+char *mangled_name(Unit *unit, CXCursor declaration)
+{
+    return take_string(unit, clang_Cursor_getMangling(declaration));
+}
+
+char *link_name_of(Unit *unit, CXCursor declaration)
+{
+    char *name = mangled_name(unit, declaration);
+    if (clang_getCursorLinkage(declaration) == CXLinkage_External)
+        return name;
+    return arena_format(&unit->arena, "%s %s", name, unit->path);
+}
+
+char *without_file(Arena *arena, const char *link_name)
+{
+    return arena_format(arena, "%.*s", (int)strcspn(link_name, " "), link_name);
+}
+
+bool is_array_type(CXType type)
+{
+    return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;
+}
+
+bool is_pointer_type(CXType type)
+{
+    return type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
+           type.kind == CXType_RValueReference;
+}

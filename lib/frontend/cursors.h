@@ -25,9 +25,21 @@ bool is_kernel_definition(CXCursor function);
 // As C++ would name it from outside: "outer::scale<float, 4>".
 char *qualified_name(Unit *unit, CXCursor declaration);
 
-// Describes a type for the interface. A parameter's array or function type becomes a pointer.
+// As clang names it in its own file's IR.
+char *mangled_name(Unit *unit, CXCursor declaration);
+// Its name in the linked program. What is static also gets a space and its file, since another file
+// may have its own of that name.
+char *link_name_of(Unit *unit, CXCursor declaration);
+// The mangled name within a link name.
+char *without_file(Arena *arena, const char *link_name);
+
+// Of a canonical type. A reference counts as a pointer.
+bool is_array_type(CXType type);
+bool is_pointer_type(CXType type);
+
+// types.c: describes a type for the interface. A parameter's array or function becomes a pointer.
 const Type *describe_type(Unit *unit, CXType type);
 const Type *describe_parameter_type(Unit *unit, CXType type);
 
-// What in `type`, or behind its pointers, the host would lay out differently, or NULL.
+// layout_hazards.c: what in `type`, or behind its pointers, the host lays out differently, or NULL.
 const char *layout_hazard(Unit *unit, CXType type);

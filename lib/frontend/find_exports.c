@@ -1,6 +1,7 @@
 // Lists the kernels and variables that a file defines, with their types.
 
 #include "lib/frontend/cursors.h"
+#include "lib/support/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +9,6 @@
 enum {
     MAX_PARAMETER_BYTES = 4096
 };
-
-static char *link_name_of(Unit *unit, CXCursor declaration)
-{
-    char *name = take_string(unit, clang_Cursor_getMangling(declaration));
-    if (clang_getCursorLinkage(declaration) == CXLinkage_External)
-        return name;
-    // Another file may have its own of this name. Mangled names have no space.
-    return arena_format(&unit->arena, "%s %s", name, unit->path);
-}
 
 static Export *find_export(Unit *unit, const char *link_name)
 {
@@ -136,7 +128,7 @@ static void visit_variable(Unit *unit, CXCursor cursor)
 {
     unsigned marks = marks_of(cursor);
     const char *name = cursor_name(unit, cursor);
-    if (strncmp(name, INSTANCE_PREFIX, strlen(INSTANCE_PREFIX)) == 0) {
+    if (starts_with(name, INSTANCE_PREFIX)) {
         size_t index = strtoul(name + strlen(INSTANCE_PREFIX), NULL, 10);
         if (index < unit->instances.count && unit->instances.items[index].requested)
             name_instance(unit, cursor, &unit->instances.items[index]);

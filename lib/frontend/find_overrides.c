@@ -2,17 +2,20 @@
 // `const float *` from `const int *`, so signatures are compared here.
 
 #include "lib/frontend/cursors.h"
+#include "lib/support/names.h"
 
 #include <string.h>
 
 #define ANNOTATION "kcc.override "
 
-typedef struct {
+typedef struct Search Search;
+struct Search {
     Unit *units, *unit;
     size_t count;
+    Diagnostics *diagnostics;
     bool redirects; // rather than only looking names up
-    void (*on_function)(void *search, CXCursor function);
-} Search;
+    void (*on_function)(Search *search, CXCursor function);
+};
 
 static const char *const TARGET_NAMES[TARGET_COUNT] = {"cpu", "cuda"};
 
@@ -37,11 +40,6 @@ static const char *signature_of(Unit *unit, CXCursor function)
                             spell_type(unit, clang_getArgType(type, i)));
     return arena_format(&unit->arena, "%s (%s%s)", spell_type(unit, clang_getResultType(type)),
                         list, clang_isFunctionTypeVariadic(type) ? ", ..." : "");
-}
-
-static const char *link_name_of(Unit *unit, CXCursor function)
-{
-    return take_string(unit, clang_Cursor_getMangling(function));
 }
 
 static char *without_spaces(char *text)
@@ -80,7 +78,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     }
 }
 
-static void search_units(Search *search, void (*on_function)(void *, CXCursor))
+static void search_units(Search *search, void (*on_function)(Search *, CXCursor))
 {
     search->on_function = on_function;
     for (search->unit = search->units; search->unit < search->units + search->count; search->unit++)
@@ -88,8 +86,9 @@ static void search_units(Search *search, void (*on_function)(void *, CXCursor))
 }
 
 // `annotation` is "TARGET NAME".
-static void add_override(Unit *unit, CXCursor function, char *annotation)
+static void add_override(Search *search, CXCursor function, char *annotation)
 {
+    Unit *unit = search->unit;
     Location location = cursor_location(unit, function);
     char *name = strchr(annotation, ' ');
     *name++ = '\0';
@@ -97,12 +96,12 @@ static void add_override(Unit *unit, CXCursor function, char *annotation)
     while (target < TARGET_COUNT && strcmp(annotation, TARGET_NAMES[target]) != 0)
         target++;
     if (target == TARGET_COUNT) {
-        diagnose(&unit->diagnostics, SEVERITY_ERROR, location,
+        diagnose(search->diagnostics, SEVERITY_ERROR, location,
                  "the target of KCC_OVERRIDE is cpu or cuda, not '%s'", annotation);
         return;
     }
     if (!is_free_function(function) || marks_of(function) & MARK_GLOBAL) {
-        diagnose(&unit->diagnostics, SEVERITY_ERROR, location,
+        diagnose(search->diagnostics, SEVERITY_ERROR, location,
                  "the override of '%s' cannot be a kernel, a template or a member function", name);
         return;
     }
@@ -114,30 +113,27 @@ static void add_override(Unit *unit, CXCursor function, char *annotation)
         .name = without_spaces(name),
         .scope = without_spaces(qualified_name(unit, function)),
         .signature = signature_of(unit, function),
+        .mangled = mangled_name(unit, function),
         .link_name = link_name_of(unit, function),
     };
-    override->program_name =
-        clang_getCursorLinkage(function) == CXLinkage_External
-            ? override->link_name
-            : arena_format(&unit->arena, "%s %s", override->link_name, unit->path);
     list_push(&unit->arena, unit->overrides, override);
 }
 
-static enum CXChildVisitResult read_attribute(CXCursor child, CXCursor function, CXClientData unit)
+static enum CXChildVisitResult read_attribute(CXCursor child, CXCursor function, CXClientData data)
 {
+    Search *search = data;
     if (child.kind != CXCursor_AnnotateAttr)
         return CXChildVisit_Continue;
-    char *text = cursor_name(unit, child);
-    if (strncmp(text, ANNOTATION, strlen(ANNOTATION)) == 0)
-        add_override(unit, function, text + strlen(ANNOTATION));
+    char *text = cursor_name(search->unit, child);
+    if (starts_with(text, ANNOTATION))
+        add_override(search, function, text + strlen(ANNOTATION));
     return CXChildVisit_Continue;
 }
 
-static void collect_overrides(void *data, CXCursor function)
+static void collect_overrides(Search *search, CXCursor function)
 {
-    const Search *search = data;
     if (!in_system_header(function))
-        clang_visitChildren(function, read_attribute, search->unit);
+        clang_visitChildren(function, read_attribute, search);
 }
 
 // A template's arguments may be left out, and so may the namespaces that hold the override.
@@ -151,12 +147,12 @@ static bool is_named(const Override *override, const char *name, size_t *omitted
             depth += (name[length] == '>') - (name[length] == '<');
         }
     }
-    bool absolute = strncmp(override->name, "::", 2) == 0;
+    bool absolute = starts_with(override->name, "::");
     const char *wanted = override->name + 2 * absolute;
     if (length < strlen(wanted))
         return false;
     size_t scope = *omitted = length - strlen(wanted);
-    return strncmp(name + scope, wanted, strlen(wanted)) == 0 &&
+    return starts_with(name + scope, wanted) &&
            (scope == 0 ||
             (!absolute && name[scope - 1] == ':' && strncmp(name, override->scope, scope) == 0));
 }
@@ -164,18 +160,18 @@ static bool is_named(const Override *override, const char *name, size_t *omitted
 // An override may be declared twice, or come to several files from one header.
 static bool is_same_function(const Override *a, const Override *b)
 {
-    return strcmp(a->program_name, b->program_name) == 0 ||
-           (strcmp(a->link_name, b->link_name) == 0 && a->location.line == b->location.line &&
+    return strcmp(a->link_name, b->link_name) == 0 ||
+           (strcmp(a->mangled, b->mangled) == 0 && a->location.line == b->location.line &&
             strcmp(a->location.file, b->location.file) == 0);
 }
 
-static void redirect(Unit *unit, const char *link_name, Override *override)
+static void redirect(Unit *unit, const char *mangled, Override *override)
 {
     size_t i = 0;
-    while (i < unit->redirects.count && strcmp(unit->redirects.items[i].from, link_name) != 0)
+    while (i < unit->redirects.count && strcmp(unit->redirects.items[i].from, mangled) != 0)
         i++;
     if (i == unit->redirects.count)
-        list_push(&unit->arena, unit->redirects, (Redirect){.from = link_name});
+        list_push(&unit->arena, unit->redirects, (Redirect){.from = mangled});
     const Override **chosen = &unit->redirects.items[i].to[override->target];
     if (!*chosen)
         *chosen = override;
@@ -194,9 +190,8 @@ static bool is_shared_between_files(CXCursor function)
            !clang_Location_isFromMainFile(clang_getLocationForOffset(tree, file, 0));
 }
 
-static void match_overrides(void *data, CXCursor function)
+static void match_overrides(Search *search, CXCursor function)
 {
-    const Search *search = data;
     Unit *unit = search->unit;
     if (!is_free_function(function))
         return;
@@ -207,13 +202,13 @@ static void match_overrides(void *data, CXCursor function)
             !is_named(override, without_spaces(qualified_name(unit, function)), &omitted) ||
             omitted < override->omitted || (owner != unit && !is_shared_between_files(function)))
             continue;
-        const char *link_name = link_name_of(unit, function);
-        if (strcmp(link_name, override->link_name) == 0)
+        const char *mangled = mangled_name(unit, function);
+        if (strcmp(mangled, override->mangled) == 0)
             continue;
         override->named = true;
         override->omitted = omitted;
         if (search->redirects && strcmp(signature_of(unit, function), override->signature) == 0)
-            redirect(unit, link_name, override);
+            redirect(unit, mangled, override);
     }
 }
 
@@ -235,15 +230,11 @@ static void report(const Override *override, Diagnostics *diagnostics)
 
 void find_overrides(Unit *units, size_t count, Diagnostics *diagnostics)
 {
-    Search search = {.units = units, .count = count};
-    for (size_t i = 0; i < count; i++)
-        units[i].diagnostics.list.count = 0;
+    Search search = {.units = units, .count = count, .diagnostics = diagnostics};
     search_units(&search, collect_overrides);
     size_t found = 0;
-    for (size_t i = 0; i < count; i++) {
-        diagnose_all(diagnostics, &units[i].diagnostics);
+    for (size_t i = 0; i < count; i++)
         found += units[i].overrides.count;
-    }
     if (!found)
         return;
 

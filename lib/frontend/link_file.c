@@ -1,5 +1,6 @@
 // Adds one file's module to the program's.
 
+#include "lib/frontend/cursors.h"
 #include "lib/frontend/passes.h"
 
 #include <llvm-c/Comdat.h>
@@ -12,8 +13,7 @@ static void pin_exports(Lowering *lowering, const Unit *unit)
 {
     for (size_t i = 0; i < unit->exports.count; i++) {
         const char *link_name = unit->exports.items[i]->link_name;
-        const char *name =
-            arena_format(&lowering->arena, "%.*s", (int)strcspn(link_name, " "), link_name);
+        const char *name = without_file(&lowering->arena, link_name);
         LLVMValueRef value = find_symbol(lowering->module, name);
         if (!value || LLVMIsDeclaration(value))
             continue;

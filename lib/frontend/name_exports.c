@@ -3,7 +3,7 @@
 // Overloads are told apart by their parameters, "scale(float *, int)", and the static namesakes of
 // different files by the file, "a.c:scale".
 
-#include "lib/frontend/unit.h"
+#include "lib/frontend/cursors.h"
 #include "lib/support/names.h"
 
 #include <ctype.h>
@@ -35,8 +35,7 @@ static const char *with_file(Arena *arena, Entry entry)
 
 static const char *with_link_name(Arena *arena, Entry entry)
 {
-    const char *name = entry.export->link_name;
-    return arena_format(arena, "%.*s", (int)strcspn(name, " "), name);
+    return without_file(arena, entry.export->link_name);
 }
 
 // Renames each export that shares its name with one from which `longer` would tell it apart.

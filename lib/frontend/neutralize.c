@@ -37,7 +37,7 @@ static void lower_program(Lowering *lowering, const FrontendOptions *options, In
     lower_indices(lowering);
     lower_printf(lowering);
     scope_atomics(lowering);
-    merge_dynamic_shared(lowering->module);
+    merge_dynamic_shared(lowering);
     reject_unsupported(lowering);
     if (failed(lowering))
         return;

@@ -30,8 +30,8 @@ Text *overlay_for(Unit *unit, const char *path)
 // come before it, though, and their names are reserved.
 bool is_late_macro(const char *flag)
 {
-    return (strncmp(flag, "-D", 2) == 0 || strncmp(flag, "-U", 2) == 0) && flag[2] != '_' &&
-           strncmp(flag + 2, "NDEBUG", strlen("NDEBUG")) != 0;
+    return (starts_with(flag, "-D") || starts_with(flag, "-U")) && flag[2] != '_' &&
+           !starts_with(flag + 2, "NDEBUG");
 }
 
 void overlay_macros(Unit *unit)

@@ -31,6 +31,7 @@ void store_initializers(Lowering *lowering);
 void lower_indices(Lowering *lowering);
 void lower_printf(Lowering *lowering);
 void scope_atomics(Lowering *lowering);
+void merge_dynamic_shared(Lowering *lowering);
 void reject_unsupported(Lowering *lowering);
 void reject_undefined(Lowering *lowering);
 void check_limits(Lowering *lowering, Interface *interface);
@@ -42,16 +43,10 @@ void apply_symbols(Lowering *lowering, const Interface *interface);
 // Reports an error at the user's line that is responsible for a value.
 __attribute__((format(printf, 3, 4))) void reject(Lowering *lowering, LLVMValueRef value,
                                                   const char *format, ...);
-// The function or variable of that name, or NULL.
-LLVMValueRef find_symbol(LLVMModuleRef module, const char *name);
 // The name of a function or variable as the source has it.
 const char *source_name(Lowering *lowering, LLVMValueRef value);
-// The value of a function's string attribute, or NULL.
-const char *string_attribute(Lowering *lowering, LLVMValueRef function, const char *name);
 bool has_local_linkage(LLVMValueRef value);
 // Whether a variable is one for each block or, like threadIdx, for each thread.
 bool has_varying_address(LLVMValueRef variable);
 // Puts a variable in shared memory, where it has no initial value.
 void make_shared(LLVMValueRef variable);
-// Every `extern __shared__` array starts at one address, but LLVM takes two variables to be apart.
-void merge_dynamic_shared(LLVMModuleRef module);

@@ -8,22 +8,14 @@ static const char *const TARGET_ATTRIBUTES[] = {
     "nvvm.maxntid",  "nvvm.minctasm",   "nvvm.maxclusterrank",
 };
 
-static void rename_attribute(Lowering *lowering, LLVMValueRef function, const char *from,
-                             const char *to)
-{
-    const char *value = string_attribute(lowering, function, from);
-    if (value)
-        add_string_attribute(function, to, value);
-}
-
 void reset_attributes(Lowering *lowering)
 {
     for_each_function (function, lowering->module) {
         if (LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv) {
             LLVMSetFunctionCallConv(function, LLVMCCallConv);
             add_string_attribute(function, KERNEL_ATTRIBUTE, "");
-            rename_attribute(lowering, function, "nvvm.maxntid", MAX_THREADS_ATTRIBUTE);
-            rename_attribute(lowering, function, "nvvm.minctasm", MIN_BLOCKS_ATTRIBUTE);
+            rename_attribute(&lowering->arena, function, "nvvm.maxntid", MAX_THREADS_ATTRIBUTE);
+            rename_attribute(&lowering->arena, function, "nvvm.minctasm", MIN_BLOCKS_ATTRIBUTE);
             remove_attribute(function, "noinline");
         }
         for (size_t i = 0; i < countof(TARGET_ATTRIBUTES); i++)

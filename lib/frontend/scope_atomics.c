@@ -5,6 +5,7 @@
 //   after:  define @atomicAdd(...) { atomicrmw add ... syncscope("device") monotonic }
 
 #include "lib/frontend/passes.h"
+#include "lib/support/names.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ void scope_atomics(Lowering *lowering)
     LLVMContextRef context = LLVMGetModuleContext(lowering->module);
     for_each_function (function, lowering->module) {
         const char *section = LLVMGetSection(function);
-        if (!section || strncmp(section, SCOPE_PREFIX, strlen(SCOPE_PREFIX)) != 0)
+        if (!section || !starts_with(section, SCOPE_PREFIX))
             continue;
         const char *name = section + strlen(SCOPE_PREFIX);
         unsigned scope =

@@ -13,17 +13,6 @@ enum {
 
 static const Type *describe(Unit *unit, CXType written, bool behind_pointer);
 
-static bool is_array(CXType type)
-{
-    return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;
-}
-
-static bool is_pointer(CXType type)
-{
-    return type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
-           type.kind == CXType_RValueReference;
-}
-
 static char *spell(Unit *unit, CXType type)
 {
     return take_string(unit, clang_getTypePrettyPrinted(type, unit->policy));
@@ -191,12 +180,12 @@ static const Type *describe(Unit *unit, CXType written, bool behind_pointer)
 
     unit->type_parts = unit->type_depth ? unit->type_parts + 1 : 0;
     bool compound =
-        is_pointer(type) || type.kind == CXType_ConstantArray || type.kind == CXType_Record;
+        is_pointer_type(type) || type.kind == CXType_ConstantArray || type.kind == CXType_Record;
     if (compound && (unit->type_depth >= MAX_TYPE_DEPTH || unit->type_parts > MAX_TYPE_PARTS))
         return out;
 
     unit->type_depth++;
-    if (is_pointer(type)) {
+    if (is_pointer_type(type)) {
         point_to(unit, part_of(written, clang_getPointeeType), out);
     } else if (type.kind == CXType_ConstantArray) {
         out->kind = TYPE_ARRAY;
@@ -224,57 +213,11 @@ const Type *describe_type(Unit *unit, CXType type)
 const Type *describe_parameter_type(Unit *unit, CXType type)
 {
     CXType canonical = clang_getCanonicalType(type);
-    if (!is_array(canonical) && canonical.kind != CXType_FunctionProto)
+    if (!is_array_type(canonical) && canonical.kind != CXType_FunctionProto)
         return describe_type(unit, type);
     Type *out = arena_new(&unit->arena, Type);
     out->spelling = spell(unit, type);
-    point_to(unit, is_array(canonical) ? part_of(type, clang_getArrayElementType) : type, out);
+    point_to(unit, is_array_type(canonical) ? part_of(type, clang_getArrayElementType) : type, out);
     out->read_only |= clang_isConstQualifiedType(canonical);
     return out;
-}
-
-typedef struct {
-    Arena *arena;
-    List(CXType) seen;
-    const char *hazard;
-} HazardSearch;
-
-static void search_type(HazardSearch *search, CXType type);
-
-static enum CXVisitorResult search_member(CXCursor member, CXClientData data)
-{
-    HazardSearch *search = data;
-    CXString name = clang_getCursorSpelling(member);
-    if (clang_Cursor_isBitField(member) && !*clang_getCString(name))
-        search->hazard = "an unnamed bit-field";
-    clang_disposeString(name);
-    search_type(search, clang_getCursorType(member));
-    return CXVisit_Continue;
-}
-
-static void search_type(HazardSearch *search, CXType type)
-{
-    type = clang_getCanonicalType(type);
-    if (type.kind == CXType_LongDouble)
-        search->hazard = "a long double";
-    else if (is_pointer(type))
-        search_type(search, clang_getPointeeType(type));
-    else if (is_array(type) || type.kind == CXType_Complex)
-        search_type(search, clang_getElementType(type));
-    if (type.kind != CXType_Record)
-        return;
-
-    for (size_t i = 0; i < search->seen.count; i++)
-        if (clang_equalTypes(search->seen.items[i], type))
-            return;
-    list_push(search->arena, search->seen, type);
-    clang_visitCXXBaseClasses(type, search_member, search);
-    clang_Type_visitFields(type, search_member, search);
-}
-
-const char *layout_hazard(Unit *unit, CXType type)
-{
-    HazardSearch search = {.arena = &unit->arena};
-    search_type(&search, type);
-    return search.hazard;
 }

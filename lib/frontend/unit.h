@@ -10,11 +10,11 @@
 
 #include <clang-c/Index.h>
 
-// A file's text as both readers are to see it, in place of what is on disk.
 enum {
     MAX_EXPORTS = 10000 // kernels and variables in a program
 };
 
+// A file's text as both readers are to see it, in place of what is on disk.
 typedef struct {
     const char *path;
     Text text;
@@ -40,11 +40,10 @@ typedef struct Override {
     Target target;
     Location location;
     const char *name, *signature;
-    const char *scope;        // its own qualified name
-    const char *link_name;    // in its file
-    const char *program_name; // the same, with its file if it is static
-    bool named, matched;      // some function has that name; and that signature
-    size_t omitted;           // how much of `scope` goes before the name
+    const char *scope;               // its own qualified name
+    const char *mangled, *link_name; // in its file, and in the program
+    bool named, matched;             // some function has that name; and that signature
+    size_t omitted;                  // how much of `scope` goes before the name
     const struct Override *rival;
 } Override;
 

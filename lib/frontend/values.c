@@ -1,6 +1,8 @@
 // What the front end's passes have in common.
 
+#include "lib/frontend/cursors.h"
 #include "lib/frontend/passes.h"
+#include "lib/support/names.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 static bool is_in_library(Location location)
 {
-    return location.file && (strstr(location.file, KCC_CLANG_RESOURCES) == location.file ||
+    return location.file && (starts_with(location.file, KCC_CLANG_RESOURCES) ||
                              strstr(location.file, "/include/c++/"));
 }
 
@@ -50,32 +52,13 @@ void reject(Lowering *lowering, LLVMValueRef value, const char *format, ...)
     text_release(&text);
 }
 
-LLVMValueRef find_symbol(LLVMModuleRef module, const char *name)
-{
-    LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return function ? function : LLVMGetNamedGlobal(module, name);
-}
-
 const char *source_name(Lowering *lowering, LLVMValueRef value)
 {
-    // A static export's link name ends with its file.
-    const char *name = name_of(value);
-    name = arena_format(&lowering->arena, "%.*s", (int)strcspn(name, " "), name);
+    const char *name = without_file(&lowering->arena, name_of(value));
     char *demangled = name_starts_with(value, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
     name = arena_format(&lowering->arena, "%s", demangled ? demangled : name);
     free(demangled);
     return name;
-}
-
-const char *string_attribute(Lowering *lowering, LLVMValueRef function, const char *name)
-{
-    LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-    if (!attribute)
-        return NULL;
-    unsigned size;
-    const char *value = LLVMGetStringAttributeValue(attribute, &size);
-    return arena_format(&lowering->arena, "%.*s", (int)size, value);
 }
 
 bool has_local_linkage(LLVMValueRef value)
@@ -103,21 +86,4 @@ void make_shared(LLVMValueRef variable)
     LLVMSetLinkage(variable, LLVMExternalLinkage);
     if (LLVMGetAlignment(variable) < 16)
         LLVMSetAlignment(variable, 16);
-}
-
-void merge_dynamic_shared(LLVMModuleRef module)
-{
-    LLVMValueRef merged = NULL;
-    for_each_global (variable, module) {
-        if (space_of(variable) != SPACE_SHARED || !LLVMIsDeclaration(variable))
-            continue;
-        if (!merged) {
-            merged = variable;
-            continue;
-        }
-        if (LLVMGetAlignment(variable) > LLVMGetAlignment(merged))
-            LLVMSetAlignment(merged, LLVMGetAlignment(variable));
-        LLVMReplaceAllUsesWith(variable, merged);
-        LLVMDeleteGlobal(variable);
-    }
 }

@@ -25,6 +25,8 @@
     FOR_EACH_(LLVMValueRef, phi, LLVMIsAPHINode(LLVMGetFirstInstruction(block)), next_phi)
 #define for_each_use(use, value) FOR_EACH_(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
 
+// ir.c
+
 LLVMValueRef first_inst(LLVMValueRef function);
 LLVMValueRef next_inst(LLVMValueRef inst);
 LLVMValueRef next_phi(LLVMValueRef phi);
@@ -33,8 +35,8 @@ const char *name_of(LLVMValueRef value);
 bool name_starts_with(LLVMValueRef value, const char *prefix);
 void set_name(LLVMValueRef value, const char *name);
 
-// Gives a variable or function another's metadata, such as its debug information.
-void copy_metadata(LLVMValueRef to, LLVMValueRef from);
+// The function or variable of that name, or NULL.
+LLVMValueRef find_symbol(LLVMModuleRef module, const char *name);
 
 LLVMValueRef function_of(LLVMValueRef inst);
 LLVMModuleRef module_of(LLVMBuilderRef builder);
@@ -44,6 +46,17 @@ LLVMValueRef callee_of(LLVMValueRef value);
 // Whether `value` calls that intrinsic, named without its type suffix: "llvm.fma".
 bool calls_intrinsic(LLVMValueRef value, const char *name);
 
+// A vector's element type, or `type` itself.
+LLVMTypeRef scalar_type(LLVMTypeRef type);
+// `scalar`, or a vector of it if `shape` is a vector.
+LLVMTypeRef shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar);
+
+// Where the user wrote an instruction, function or variable. Code inlined from kcc's own headers
+// is charged to its caller.
+Location location_of(LLVMValueRef value);
+
+// attributes.c
+
 // Function attributes, on a function or a call.
 void add_attribute(LLVMValueRef function, const char *name, uint64_t value);
 void add_string_attribute(LLVMValueRef function, const char *name, const char *value);
@@ -52,6 +65,19 @@ bool has_attribute(LLVMValueRef function, const char *name); // not of a call
 // Says that calls touch no memory and can be moved or dropped freely.
 void mark_pure(LLVMValueRef function);
 unsigned attribute_kind(const char *name);
+
+// The value of a function's string attribute, or NULL.
+const char *string_attribute(Arena *arena, LLVMValueRef function, const char *name);
+void rename_attribute(Arena *arena, LLVMValueRef function, const char *from, const char *to);
+// An attribute of a function's parameter, counted from 0, or NULL.
+LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name);
+
+// Between functions or calls: how the result and each parameter are passed, such as `byval`.
+void copy_passing(LLVMValueRef to, LLVMValueRef from);
+// Those, and the function attributes.
+void copy_attributes(LLVMValueRef to, LLVMValueRef from);
+
+// build.c
 
 // Finds or declares a function. `signature` has a letter for the result, then one for each
 // parameter: v void, i i32, l i64, p ptr.
@@ -63,10 +89,6 @@ LLVMValueRef call_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRe
 LLVMValueRef call_overloaded_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *types,
                                        size_t type_count, LLVMValueRef *args);
 
-// A vector's element type, or `type` itself.
-LLVMTypeRef scalar_type(LLVMTypeRef type);
-// `scalar`, or a vector of it if `shape` is a vector.
-LLVMTypeRef shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar);
 // An integer cut to the type, in every lane if `type` is a vector.
 LLVMValueRef int_constant(LLVMTypeRef type, uint64_t value);
 
@@ -75,6 +97,8 @@ void build_before(LLVMBuilderRef builder, LLVMValueRef inst);
 // Makes it insert at the start of a function, with no source line.
 void build_at_entry(LLVMBuilderRef builder, LLVMValueRef function);
 void replace_inst(LLVMValueRef inst, LLVMValueRef replacement);
+// Moves what precedes `inst` into a new block, which takes over the predecessors and is returned.
+LLVMBasicBlockRef split_before(LLVMBuilderRef builder, LLVMValueRef inst);
 
 // Replaces a variable with its like in another address space, which has no section.
 LLVMValueRef move_variable(LLVMValueRef old, LLVMTypeRef type, LLVMValueRef initializer,
@@ -83,13 +107,13 @@ LLVMValueRef move_variable(LLVMValueRef old, LLVMTypeRef type, LLVMValueRef init
 // Makes a function work on its own copy of a `byval` parameter.
 void copy_struct_param(LLVMBuilderRef builder, LLVMValueRef function, unsigned index);
 
+// expand_constants.c
+
 // Turns the constant expressions and aggregates through which instructions reach `constant` into
 // instructions, so that it can be replaced by something that is not constant.
 void expand_constant_users(LLVMBuilderRef builder, LLVMValueRef constant);
 
-// Where the user wrote an instruction, function or variable. Code inlined from kcc's own headers
-// is charged to its caller.
-Location location_of(LLVMValueRef value);
+// pipelines.c
 
 // Runs a pipeline written as for `opt -passes`, on a module or one function. `machine` may be NULL.
 void run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);

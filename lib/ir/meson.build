@@ -1,12 +1,16 @@
 ir_sources = files(
   'arithmetic.c',
+  'attributes.c',
+  'build.c',
   'builtins.c',
   'context.c',
   'division.c',
+  'expand_constants.c',
   'ir.c',
   'map.c',
   'narrow_conversions.c',
   'narrow_floats.c',
+  'pipelines.c',
 )
 
 ir = declare_dependency(

@@ -196,29 +196,6 @@ static LLVMValueRef lower_intrinsic(Lowering *l, LLVMValueRef call)
 
 // Memory
 
-// Splits the block before `inst`, and returns the first part, which has no terminator.
-static LLVMBasicBlockRef split_before(Lowering *l, LLVMValueRef inst)
-{
-    LLVMBasicBlockRef tail = LLVMGetInstructionParent(inst);
-    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(l->context, tail, "");
-    LLVMSetCurrentDebugLocation2(l->builder, NULL);
-
-    // Without its terminator, the block is not renamed in its successors' phis.
-    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(tail);
-    LLVMInstructionRemoveFromParent(terminator);
-    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(tail), LLVMBasicBlockAsValue(head));
-    LLVMPositionBuilderAtEnd(l->builder, tail);
-    LLVMInsertIntoBuilder(l->builder, terminator);
-
-    LLVMPositionBuilderAtEnd(l->builder, head);
-    for (LLVMValueRef moved; (moved = LLVMGetFirstInstruction(tail)) != inst;) {
-        LLVMInstructionRemoveFromParent(moved);
-        LLVMInsertIntoBuilder(l->builder, moved);
-    }
-    LLVMSetCurrentDebugLocation2(l->builder, LLVMInstructionGetDebugLoc(inst));
-    return head;
-}
-
 static LLVMValueRef combine(Lowering *l, LLVMAtomicRMWBinOp operation, LLVMValueRef *args)
 {
     if (operation == LLVMAtomicRMWBinOpFAdd || operation == LLVMAtomicRMWBinOpFSub) {
@@ -246,8 +223,10 @@ static LLVMValueRef lower_atomic(Lowering *l, LLVMValueRef atomic)
     LLVMTypeRef type = LLVMTypeOf(atomic);
     unsigned lanes = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
     LLVMTypeRef word = LLVMIntTypeInContext(l->context, 16 * lanes);
-    LLVMBasicBlockRef head = split_before(l, atomic), tail = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef head = split_before(b, atomic), tail = LLVMGetInstructionParent(atomic);
     LLVMBasicBlockRef loop = LLVMInsertBasicBlockInContext(l->context, tail, "");
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
+    LLVMSetCurrentDebugLocation2(b, LLVMInstructionGetDebugLoc(atomic));
     LLVMValueRef guess = LLVMBuildLoad2(b, word, address, "");
     LLVMSetOrdering(guess, LLVMAtomicOrderingMonotonic);
     LLVMSetAtomicSyncScopeID(guess, scope);
@@ -301,23 +280,6 @@ static LLVMValueRef lower_alloca(Lowering *l, LLVMValueRef variable)
 
 // Calls
 
-// Both are functions, or both calls. nofpclass is the one attribute that an integer cannot have.
-static void copy_attributes(LLVMValueRef to, LLVMValueRef from, unsigned parameters)
-{
-    bool call = LLVMIsACallInst(from);
-    for (int index = LLVMAttributeFunctionIndex; index <= (int)parameters; index++) {
-        unsigned count = call ? LLVMGetCallSiteAttributeCount(from, index)
-                              : LLVMGetAttributeCountAtIndex(from, index);
-        LLVMAttributeRef attributes[count + 1];
-        (call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(from, index, attributes);
-        for (unsigned i = 0; i < count; i++)
-            if (LLVMIsStringAttribute(attributes[i]) ||
-                LLVMGetEnumAttributeKind(attributes[i]) != attribute_kind("nofpclass"))
-                (call ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index,
-                                                                            attributes[i]);
-    }
-}
-
 static LLVMValueRef lower_call(Lowering *l, LLVMValueRef call)
 {
     if (callee_of(call) && LLVMGetIntrinsicID(callee_of(call)))
@@ -332,7 +294,7 @@ static LLVMValueRef lower_call(Lowering *l, LLVMValueRef call)
     LLVMValueRef result =
         LLVMBuildCall2(l->builder, type, LLVMGetCalledValue(call), args, count, "");
     LLVMSetInstructionCallConv(result, LLVMGetInstructionCallConv(call));
-    copy_attributes(result, call, count);
+    copy_attributes(result, call);
     return result;
 }
 
@@ -349,7 +311,7 @@ static LLVMValueRef lower_signature(Lowering *l, LLVMValueRef old)
     LLVMSetVisibility(function, LLVMGetVisibility(old));
     LLVMSetFunctionCallConv(function, LLVMGetFunctionCallConv(old));
     LLVMSetSubprogram(function, LLVMGetSubprogram(old));
-    copy_attributes(function, old, LLVMCountParams(old));
+    copy_attributes(function, old);
 
     for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(old));) {
         LLVMRemoveBasicBlockFromParent(block);

@@ -3,13 +3,14 @@
 //
 //   frem float %x, %y            call float @fmodf(float %x, float %y)
 //   call @llvm.exp.f64(%x)       call double @exp(double %x)
-//   sdiv i128 %x, %y             call i128 @__kcc_sdiv(i128 %x, i128 %y)
+//   sdiv i128 %x, %y             call i128 @__kcc_signed_quotient(i128 %x, i128 %y)
 //
 // Vectors go lane by lane, and a type that the library lacks goes through the next wider one.
 
 #include "lib/math/libcalls.h"
 
 #include "lib/ir/ir.h"
+#include "lib/support/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -124,7 +125,7 @@ static LLVMValueRef call_for_pair(LLVMBuilderRef builder, LLVMValueRef inst, con
                                   LLVMValueRef x)
 {
     LLVMTypeRef pair = LLVMTypeOf(inst), result = LLVMTypeOf(x);
-    unsigned returned = strncmp(stem, "sincos", strlen("sincos")) != 0, count = 1;
+    unsigned returned = !starts_with(stem, "sincos"), count = 1;
     LLVMValueRef args[MAX_ARGS] = {x};
     for (unsigned i = returned; i < 2; i++)
         args[count++] =

@@ -92,7 +92,7 @@ static void link_missing(Arena *arena, LLVMModuleRef module, bool fast_math)
         LLVMValueRef theirs = LLVMGetNamedFunction(module, name_of(ours));
         if (theirs && provides(library, theirs))
             list_push(arena, wanted, arena_format(arena, "%s", name_of(ours)));
-        else if (theirs || LLVMGetNamedGlobal(module, name_of(ours)))
+        else if (find_symbol(module, name_of(ours)))
             LLVMSetLinkage(ours, LLVMInternalLinkage);
     }
 

@@ -110,8 +110,7 @@ static void flatten(LLVMModuleRef library)
                 die(name_of(function), "is not defined");
             continue;
         }
-        if (!LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                         attribute_kind("noinline")))
+        if (!has_attribute(function, "noinline"))
             add_attribute(function, "alwaysinline", 0);
         if (name_starts_with(function, "_Z"))
             LLVMSetLinkage(function, LLVMInternalLinkage);

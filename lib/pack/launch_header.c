@@ -1,6 +1,7 @@
 // Writes the C header of --header: the fat binary's symbol, and a typed function for each kernel.
 
 #include "lib/pack/pack.h"
+#include "lib/support/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -52,7 +53,7 @@ static const char *declared_type(Arena *arena, const Type *type)
         return arena_format(arena, "%s ", type->host_spelling);
     // Applications hold low-precision numbers and structs under names of their own.
     const Type *to = type->element;
-    bool plain = to->kind == TYPE_SCALAR && strncmp(to->host_spelling, "uint", 4) != 0;
+    bool plain = to->kind == TYPE_SCALAR && !starts_with(to->host_spelling, "uint");
     return arena_format(arena, "%s%s *", type->read_only ? "const " : "",
                         plain ? to->host_spelling : "void");
 }

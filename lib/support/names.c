@@ -4,6 +4,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static const char *last_component(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+bool starts_with(const char *text, const char *prefix);
+
 // The last component's final dot and what follows it, or the empty string at the path's end.
 const char *path_extension(const char *path);
 // The last component without its extension.

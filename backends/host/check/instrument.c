@@ -117,7 +117,8 @@ static bool cannot_race(LLVMValueRef object)
 // Leaves the builder in a block that runs before `inst` if the condition holds.
 static void build_if(Host *host, LLVMValueRef inst, LLVMValueRef condition)
 {
-    LLVMBasicBlockRef rest = LLVMGetInstructionParent(inst), head = split_before(host, inst);
+    LLVMBasicBlockRef rest = LLVMGetInstructionParent(inst),
+                      head = split_before(host->builder, inst);
     LLVMBasicBlockRef body = LLVMInsertBasicBlockInContext(host->context, rest, "");
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
     LLVMPositionBuilderAtEnd(host->builder, head);

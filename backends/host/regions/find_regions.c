@@ -8,7 +8,7 @@ void isolate_points(Kernel *kernel)
 {
     for_each_inst (inst, kernel->function)
         if (is_point(inst))
-            split_before(kernel->host, LLVMGetNextInstruction(inst));
+            split_before(kernel->host->builder, LLVMGetNextInstruction(inst));
 }
 
 typedef struct {

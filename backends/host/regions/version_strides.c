@@ -150,7 +150,7 @@ static void version(Host *host, LLVMValueRef stride, bool is_exponent, unsigned 
 {
     LLVMBasicBlockRef body = LLVMGetInstructionParent(stride);
     LLVMBasicBlockRef before = split_before(
-        host, LLVMIsAPHINode(stride) ? after_phis(body) : LLVMGetNextInstruction(stride));
+        host->builder, LLVMIsAPHINode(stride) ? after_phis(body) : LLVMGetNextInstruction(stride));
     Cfg cfg = build_cfg(host->arena, function_of(stride));
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
     LLVMPositionBuilderAtEnd(host->builder, before);

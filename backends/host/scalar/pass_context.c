@@ -26,20 +26,6 @@ static LLVMTypeRef with_context(Host *host, LLVMTypeRef type)
     return LLVMFunctionType(LLVMGetReturnType(type), params, count + 1, false);
 }
 
-// Copies the attributes of the result and the parameters, which are part of the calling convention.
-static void copy_attributes(Host *host, LLVMValueRef to, LLVMValueRef from, unsigned params)
-{
-    bool call = LLVMIsACallInst(from);
-    for (unsigned index = LLVMAttributeReturnIndex; index <= params; index++) {
-        unsigned count =
-            (call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(from, index);
-        LLVMAttributeRef *attributes = arena_array(host->arena, LLVMAttributeRef, count);
-        (call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(from, index, attributes);
-        for (unsigned i = 0; i < count; i++)
-            (call ? LLVMAddCallSiteAttribute : LLVMAddAttributeAtIndex)(to, index, attributes[i]);
-    }
-}
-
 static void add_context_param(Host *host, LLVMValueRef old)
 {
     const char *name = arena_format(host->arena, "%s", name_of(old));
@@ -48,7 +34,7 @@ static void add_context_param(Host *host, LLVMValueRef old)
     LLVMSetLinkage(function, LLVMInternalLinkage);
     add_attribute(function, "noinline", 0);
     add_attribute(function, "nounwind", 0);
-    copy_attributes(host, function, old, LLVMCountParams(old));
+    copy_passing(function, old);
     LLVMSetSubprogram(function, LLVMGetSubprogram(old));
     for (unsigned i = 0; i < LLVMCountParams(old); i++)
         LLVMReplaceAllUsesWith(LLVMGetParam(old, i), LLVMGetParam(function, i));
@@ -72,7 +58,7 @@ static void pass_to(Host *host, LLVMValueRef call, LLVMValueRef context)
     LLVMValueRef longer =
         LLVMBuildCall2(host->builder, with_context(host, LLVMGetCalledFunctionType(call)),
                        LLVMGetCalledValue(call), args, count + 1, "");
-    copy_attributes(host, longer, call, count);
+    copy_passing(longer, call);
     replace_inst(call, longer);
 }
 
