@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import ml_dtypes
 import numpy as np
 import pytest
 from elementwise import NARROW, Program, check, random_bits, rounded, targets
@@ -31,6 +32,13 @@ def fused(a, b, c):
         p, q, r = (Fraction(column[at]) for column in wide)
         results[at] = rounded(p * q + r, a.dtype)
     return convert(results, a.dtype)
+
+
+def nearest(values, dtype):
+    """Rounds doubles once, where ml_dtypes would go through float32."""
+    info = ml_dtypes.finfo(dtype)
+    last_place = np.maximum(np.frexp(values)[1] - 1, info.minexp) - info.nmant
+    return convert(np.ldexp(np.rint(np.ldexp(values, -last_place)), last_place), dtype)
 
 
 def smaller(a, b):
@@ -133,6 +141,17 @@ def test_cuda_s_functions(kcc, name, file):
         exact = [rounded(Fraction(v), a.dtype, mode) if ok else v for v, ok in zip(x.tolist(), finite, strict=True)]
         cases[f"__float2{word}_{mode}(x)"] = exact
     check(kcc, cases, np.float32, Program(preamble, NARROW.flags, file), a=a, b=b, c=c, x=x)
+
+
+@HALVES
+@pytest.mark.devices("cpu")
+def test_cuda_s_math_is_correctly_rounded_everywhere(kcc, name):
+    a = every_code(name)
+    x = convert(a, np.float64)
+    exact = {f: getattr(np, f)(x) for f in "cos exp exp2 log log10 log2 sin tanh".split()}
+    exact |= {"exp10": 10**x, "rsqrt": 1 / np.sqrt(x)}
+    cases = {f"h{f}(a)": nearest(values, a.dtype) for f, values in exact.items()}
+    check(kcc, cases, a.dtype, Program(f"#include <{CUDA[name][0]}>", NARROW.flags), a=a)
 
 
 @pytest.mark.parametrize("name", ["float16", "bfloat16", "float8_e4m3fn", "float4_e2m1fn"])

@@ -226,31 +226,43 @@ __KCC_DEFINE(bool, __hisnan(__KCC_ONE a), __hneu(a, a))
 __KCC_DEFINE(__KCC_PAIR, __hisnan2(__KCC_PAIR a), __hneu2(a, a))
 __KCC_DEFINE(int, __hisinf(__KCC_ONE a), __builtin_isinf_sign((float)a))
 
-// Math, rounded from float
+// Math, rounded from float. CUDA rounds these correctly, so where the float result lands on the
+// wrong side of a tie, a better one is listed. An argument that the type cannot hold folds away.
 
-#define __KCC_HALF_MATH(name, result)                                                              \
+#define __KCC_BUT_AT(argument, better)                                                             \
+    y = (__KCC_NATIVE)(argument) == (argument) && a == (argument) ? (better) : y
+
+#define __KCC_HALF_MATH(name, result, ...)                                                         \
     __KCC_OVERLOADED __KCC_ONE h##name(__KCC_ONE x)                                                \
     {                                                                                              \
-        float a = x;                                                                               \
-        return result;                                                                             \
+        float a = x, y = result;                                                                   \
+        __VA_ARGS__;                                                                               \
+        return y;                                                                                  \
     }                                                                                              \
     __KCC_OVERLOADED __KCC_PAIR h2##name(__KCC_PAIR a)                                             \
     {                                                                                              \
         return __KCC_PAIR_OF(h##name(a.x), h##name(a.y));                                          \
     }
 __KCC_HALF_MATH(ceil, ceilf(a))
-__KCC_HALF_MATH(cos, cosf(a))
-__KCC_HALF_MATH(exp, expf(a))
-__KCC_HALF_MATH(exp10, exp10f(a))
-__KCC_HALF_MATH(exp2, exp2f(a))
+__KCC_HALF_MATH(cos, cosf(a), __KCC_BUT_AT(0x1.dfp-5f, 0x1.ff4p-1f),
+                __KCC_BUT_AT(-0x1.dfp-5f, 0x1.ff4p-1f))
+__KCC_HALF_MATH(exp, expf(a), __KCC_BUT_AT(0x1.73cp-6f, 0x1.05cp0f),
+                __KCC_BUT_AT(0x1.de4p-8f, 0x1.01cp0f))
+__KCC_HALF_MATH(exp10, exp10f(a), __KCC_BUT_AT(-0x1.2ap-6f, 0x1.eafffep-1f))
+__KCC_HALF_MATH(exp2, exp2f(a), __KCC_BUT_AT(0x1.714p-11f, 0x1.004p0f))
 __KCC_HALF_MATH(floor, floorf(a))
-__KCC_HALF_MATH(log, logf(a))
-__KCC_HALF_MATH(log10, log10f(a))
+__KCC_HALF_MATH(log, logf(a), __KCC_BUT_AT(0x1.4d4p-9f, -0x1.7e4p2f),
+                __KCC_BUT_AT(0x1.5ep-8f, -0x1.4ecp2f))
+__KCC_HALF_MATH(log10, log10f(a), __KCC_BUT_AT(0x1.e3cp-3f, -0x1.40cp-1f),
+                __KCC_BUT_AT(0x1.fep-3f, -0x1.354p-1f), __KCC_BUT_AT(0x1.f84p6f, 0x1.0ccp1f),
+                __KCC_BUT_AT(0x1.74p11f, 0x1.bccp1f), __KCC_BUT_AT(0x1.674p13f, 0x1.03cp2f))
 __KCC_HALF_MATH(log2, log2f(a))
 __KCC_HALF_MATH(rcp, 1 / a)
 __KCC_HALF_MATH(rint, rintf(a))
 __KCC_HALF_MATH(rsqrt, 1 / sqrtf(a))
-__KCC_HALF_MATH(sin, sinf(a))
+__KCC_HALF_MATH(sin, sinf(a), __KCC_BUT_AT(0x1.accp-3f, 0x1.a9cp-3f),
+                __KCC_BUT_AT(-0x1.accp-3f, -0x1.a9cp-3f), __KCC_BUT_AT(0x1.2cp8f, -0x1.ffcp-1f),
+                __KCC_BUT_AT(-0x1.2cp8f, 0x1.ffcp-1f))
 __KCC_HALF_MATH(sqrt, sqrtf(a))
 __KCC_HALF_MATH(tanh, tanhf(a))
 __KCC_HALF_MATH(tanh_approx, __tanhf(a))
