@@ -5,7 +5,7 @@
 #error "cooperative groups need CUDA C++: name the file .cu"
 #endif
 
-#define __KCC_MEMBER __KCC_INLINE __KCC_DEVICE
+#define __KCC_DEVICE_INLINE __KCC_INLINE __KCC_DEVICE
 
 namespace cooperative_groups
 {
@@ -15,23 +15,23 @@ class thread_group
 {
   public:
     // No lanes stands for the whole block.
-    __KCC_MEMBER thread_group(unsigned __lanes, unsigned __size, unsigned __rank)
+    __KCC_DEVICE_INLINE thread_group(unsigned __lanes, unsigned __size, unsigned __rank)
         : __lanes(__lanes), __size(__size), __rank(__rank)
     {
     }
-    __KCC_MEMBER void sync() const
+    __KCC_DEVICE_INLINE void sync() const
     {
         __lanes ? __syncwarp(__lanes) : __syncthreads();
     }
-    __KCC_MEMBER unsigned size() const
+    __KCC_DEVICE_INLINE unsigned size() const
     {
         return __size;
     }
-    __KCC_MEMBER unsigned num_threads() const
+    __KCC_DEVICE_INLINE unsigned num_threads() const
     {
         return __size;
     }
-    __KCC_MEMBER unsigned thread_rank() const
+    __KCC_DEVICE_INLINE unsigned thread_rank() const
     {
         return __rank;
     }
@@ -40,7 +40,7 @@ class thread_group
 };
 
 #define __KCC_QUERY(Result, name, value)                                                           \
-    static __KCC_MEMBER Result name()                                                              \
+    static __KCC_DEVICE_INLINE Result name()                                                       \
     {                                                                                              \
         return value;                                                                              \
     }
@@ -48,7 +48,7 @@ class thread_group
 class thread_block : public thread_group
 {
   public:
-    __KCC_MEMBER thread_block() : thread_group(0, size(), thread_rank())
+    __KCC_DEVICE_INLINE thread_block() : thread_group(0, size(), thread_rank())
     {
     }
     __KCC_QUERY(void, sync, __syncthreads())
@@ -80,7 +80,7 @@ class grid_group
 
 // Sends a value of any type through `__exchange`, one word at a time.
 template <class __T, class __Exchange>
-__KCC_MEMBER __T __exchange_words(__T __value, __Exchange __exchange)
+__KCC_DEVICE_INLINE __T __exchange_words(__T __value, __Exchange __exchange)
 {
     unsigned __words[(sizeof __value + 3) / 4] = {};
     __builtin_memcpy(__words, &__value, sizeof __value);
@@ -96,40 +96,40 @@ __KCC_MEMBER __T __exchange_words(__T __value, __Exchange __exchange)
 template <class __Group> class __lane_group : public thread_group
 {
   public:
-    __KCC_MEMBER __lane_group(unsigned __lanes, unsigned __size, unsigned __rank,
-                              unsigned __siblings, unsigned __position)
+    __KCC_DEVICE_INLINE __lane_group(unsigned __lanes, unsigned __size, unsigned __rank,
+                                     unsigned __siblings, unsigned __position)
         : thread_group(__lanes, __size, __rank), __siblings(__siblings), __position(__position)
     {
     }
-    __KCC_MEMBER void sync() const
+    __KCC_DEVICE_INLINE void sync() const
     {
         __syncwarp(__lanes);
     }
-    __KCC_MEMBER unsigned meta_group_size() const
+    __KCC_DEVICE_INLINE unsigned meta_group_size() const
     {
         return __siblings;
     }
-    __KCC_MEMBER unsigned meta_group_rank() const
+    __KCC_DEVICE_INLINE unsigned meta_group_rank() const
     {
         return __position;
     }
-    __KCC_MEMBER int any(int __predicate) const
+    __KCC_DEVICE_INLINE int any(int __predicate) const
     {
         return __any_sync(__lanes, __predicate);
     }
-    __KCC_MEMBER int all(int __predicate) const
+    __KCC_DEVICE_INLINE int all(int __predicate) const
     {
         return __all_sync(__lanes, __predicate);
     }
-    __KCC_MEMBER unsigned ballot(int __predicate) const
+    __KCC_DEVICE_INLINE unsigned ballot(int __predicate) const
     {
         return ((const __Group *)this)->__to_ranks(__ballot_sync(__lanes, __predicate));
     }
-    template <class __T> __KCC_MEMBER unsigned match_any(__T __value) const
+    template <class __T> __KCC_DEVICE_INLINE unsigned match_any(__T __value) const
     {
         return ((const __Group *)this)->__to_ranks(__match_any_sync(__lanes, __value));
     }
-    template <class __T> __KCC_MEMBER unsigned match_all(__T __value, int &__same) const
+    template <class __T> __KCC_DEVICE_INLINE unsigned match_all(__T __value, int &__same) const
     {
         return ((const __Group *)this)->__to_ranks(__match_all_sync(__lanes, __value, &__same));
     }
@@ -139,13 +139,13 @@ template <class __Group> class __lane_group : public thread_group
 };
 
 // The lanes of the calling thread's aligned tile of `__size`.
-__KCC_MEMBER unsigned __tile_lanes(unsigned __size)
+__KCC_DEVICE_INLINE unsigned __tile_lanes(unsigned __size)
 {
     return ~0u >> (32 - __size) << (__kcc_thread_rank() & (32 - __size));
 }
 
 #define __KCC_TILE_SHUFFLE(name)                                                                   \
-    template <class __T> __KCC_MEMBER __T name(__T __value, int __lane) const                      \
+    template <class __T> __KCC_DEVICE_INLINE __T name(__T __value, int __lane) const               \
     {                                                                                              \
         unsigned __members = __tile_lanes(__Size);                                                 \
         return __exchange_words(__value, [=](unsigned __word) __attribute__((nodebug)) {           \
@@ -160,13 +160,13 @@ class thread_block_tile : public __lane_group<thread_block_tile<__Size, __Parent
     static_assert(__Size && (__Size & (__Size - 1)) == 0, "a tile's size must be a power of two");
 
   public:
-    __KCC_MEMBER thread_block_tile(unsigned __siblings, unsigned __position)
+    __KCC_DEVICE_INLINE thread_block_tile(unsigned __siblings, unsigned __position)
         : __lane_group<thread_block_tile>(__tile_lanes(__Size), __Size, thread_rank(), __siblings,
                                           __position)
     {
     }
     template <class __Other>
-    __KCC_MEMBER thread_block_tile(const thread_block_tile<__Size, __Other> &__tile)
+    __KCC_DEVICE_INLINE thread_block_tile(const thread_block_tile<__Size, __Other> &__tile)
         : thread_block_tile(__tile.meta_group_size(), __tile.meta_group_rank())
     {
     }
@@ -178,7 +178,7 @@ class thread_block_tile : public __lane_group<thread_block_tile<__Size, __Parent
     __KCC_TILE_SHUFFLE(shfl_down)
     __KCC_TILE_SHUFFLE(shfl_xor)
 
-    __KCC_MEMBER unsigned __to_ranks(unsigned __set) const
+    __KCC_DEVICE_INLINE unsigned __to_ranks(unsigned __set) const
     {
         return __set >> (__kcc_thread_rank() & (32 - __Size));
     }
@@ -187,30 +187,30 @@ class thread_block_tile : public __lane_group<thread_block_tile<__Size, __Parent
 class coalesced_group : public __lane_group<coalesced_group>
 {
   public:
-    __KCC_MEMBER explicit coalesced_group(unsigned __lanes, unsigned __siblings = 1,
-                                          unsigned __position = 0)
+    __KCC_DEVICE_INLINE explicit coalesced_group(unsigned __lanes, unsigned __siblings = 1,
+                                                 unsigned __position = 0)
         : __lane_group(__lanes, __popc(__lanes),
                        __popc(__lanes & ((1u << __kcc_thread_rank() % 32) - 1)), __siblings,
                        __position)
     {
     }
-    template <class __T> __KCC_MEMBER __T shfl(__T __value, unsigned __source) const
+    template <class __T> __KCC_DEVICE_INLINE __T shfl(__T __value, unsigned __source) const
     {
         unsigned __members = __lanes, __lane = __fns(__lanes, 0, __source % __size + 1);
         return __exchange_words(__value, [=](unsigned __word) __attribute__((nodebug)) {
             return __shfl_sync(__members, __word, __lane);
         });
     }
-    template <class __T> __KCC_MEMBER __T shfl_up(__T __value, unsigned __delta) const
+    template <class __T> __KCC_DEVICE_INLINE __T shfl_up(__T __value, unsigned __delta) const
     {
         return shfl(__value, __delta <= __rank ? __rank - __delta : __rank);
     }
-    template <class __T> __KCC_MEMBER __T shfl_down(__T __value, unsigned __delta) const
+    template <class __T> __KCC_DEVICE_INLINE __T shfl_down(__T __value, unsigned __delta) const
     {
         return shfl(__value, __delta < __size - __rank ? __rank + __delta : __rank);
     }
 
-    __KCC_MEMBER unsigned __to_ranks(unsigned __set) const
+    __KCC_DEVICE_INLINE unsigned __to_ranks(unsigned __set) const
     {
         unsigned __ranks = 0;
         for (unsigned __rest = __lanes, __bit = 1; __rest; __rest &= __rest - 1, __bit <<= 1)
@@ -219,34 +219,34 @@ class coalesced_group : public __lane_group<coalesced_group>
     }
 };
 
-__KCC_MEMBER thread_block this_thread_block()
+__KCC_DEVICE_INLINE thread_block this_thread_block()
 {
     return thread_block();
 }
 
-__KCC_MEMBER grid_group this_grid()
+__KCC_DEVICE_INLINE grid_group this_grid()
 {
     return grid_group();
 }
 
-__KCC_MEMBER thread_block_tile<1> this_thread()
+__KCC_DEVICE_INLINE thread_block_tile<1> this_thread()
 {
     return {thread_block::size(), thread_block::thread_rank()};
 }
 
-__KCC_MEMBER coalesced_group coalesced_threads()
+__KCC_DEVICE_INLINE coalesced_group coalesced_threads()
 {
     return coalesced_group(__activemask());
 }
 
 template <unsigned __Size, class __Parent>
-__KCC_MEMBER thread_block_tile<__Size, __Parent> tiled_partition(const __Parent &__parent)
+__KCC_DEVICE_INLINE thread_block_tile<__Size, __Parent> tiled_partition(const __Parent &__parent)
 {
     static_assert(!__is_same(__Parent, coalesced_group), "only a block or a tile can be tiled");
     return {(__parent.size() + __Size - 1) / __Size, __parent.thread_rank() / __Size};
 }
 
-__KCC_MEMBER thread_group tiled_partition(const thread_group &__parent, unsigned __size)
+__KCC_DEVICE_INLINE thread_group tiled_partition(const thread_group &__parent, unsigned __size)
 {
     if (__size == 0 || __size > 32 || (__size & (__size - 1)))
         __kcc_fail("a tile's size must be a power of two, at most 32", "cooperative_groups.h",
@@ -257,32 +257,33 @@ __KCC_DEVICE coalesced_group tiled_partition(const coalesced_group &, unsigned)
     __KCC_UNSUPPORTED("tiles of a coalesced group");
 
 template <class __Group, class __Label>
-__KCC_MEMBER coalesced_group labeled_partition(const __lane_group<__Group> &__parent,
-                                               __Label __label)
+__KCC_DEVICE_INLINE coalesced_group labeled_partition(const __lane_group<__Group> &__parent,
+                                                      __Label __label)
 {
     return coalesced_group(__match_any_sync(__parent.__lanes, (unsigned long long)__label));
 }
 
 template <class __Group>
-__KCC_MEMBER coalesced_group binary_partition(const __lane_group<__Group> &__parent, bool __side)
+__KCC_DEVICE_INLINE coalesced_group binary_partition(const __lane_group<__Group> &__parent,
+                                                     bool __side)
 {
     unsigned __yes = __ballot_sync(__parent.__lanes, __side);
     return coalesced_group(__side ? __yes : __parent.__lanes & ~__yes, 2, __side);
 }
 
-template <class __Group> __KCC_MEMBER void sync(const __Group &__group)
+template <class __Group> __KCC_DEVICE_INLINE void sync(const __Group &__group)
 {
     __group.sync();
 }
 __KCC_DEVICE void sync(const grid_group &) __KCC_UNSUPPORTED("grid-wide barriers");
 __KCC_DEVICE void this_cluster() __KCC_UNSUPPORTED("clusters");
 
-template <class __Group> __KCC_MEMBER auto thread_rank(const __Group &__group)
+template <class __Group> __KCC_DEVICE_INLINE auto thread_rank(const __Group &__group)
 {
     return __group.thread_rank();
 }
 
-template <class __Group> __KCC_MEMBER auto group_size(const __Group &__group)
+template <class __Group> __KCC_DEVICE_INLINE auto group_size(const __Group &__group)
 {
     return __group.size();
 }

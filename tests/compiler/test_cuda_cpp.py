@@ -50,6 +50,16 @@ def test_ordinary_host_code_draws_no_warning(kcc):
 
 
 @launches_nothing
+def test_host_code_may_use_16_bit_floats_whatever_was_included_between(kcc):
+    source = """
+        #include <cuda_fp16.h>
+        #include <cooperative_groups.h>
+        #include <cuda_bf16.h>
+        void host(__nv_bfloat16 *x) { *x = 1.0f, fill<char, 1><<<1, 1>>>(nullptr); }"""
+    assert try_cu(kcc, FILL + source).stderr == ""
+
+
+@launches_nothing
 def test_host_code_that_needs_a_missing_library_is_set_aside(kcc):
     (kcc.folder / "support.h").write_text("""
         #include <solver/solver.h>

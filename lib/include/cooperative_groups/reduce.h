@@ -7,8 +7,8 @@ namespace cooperative_groups
 {
 
 template <unsigned __Size, class __Parent, class __T, class __Operator>
-__KCC_MEMBER auto reduce(const thread_block_tile<__Size, __Parent> &__tile, __T __value,
-                         __Operator __combine)
+__KCC_DEVICE_INLINE auto reduce(const thread_block_tile<__Size, __Parent> &__tile, __T __value,
+                                __Operator __combine)
 {
     decltype(__combine(__value, __value)) __result = __value;
 #pragma unroll
@@ -18,7 +18,7 @@ __KCC_MEMBER auto reduce(const thread_block_tile<__Size, __Parent> &__tile, __T 
 }
 
 template <class __T, class __Operator>
-__KCC_MEMBER auto reduce(const coalesced_group &__group, __T __value, __Operator __combine)
+__KCC_DEVICE_INLINE auto reduce(const coalesced_group &__group, __T __value, __Operator __combine)
 {
     decltype(__combine(__value, __value)) __own = __value;
     return __group.shfl(inclusive_scan(__group, __own, __combine), __group.size() - 1);

@@ -8,7 +8,7 @@ namespace cooperative_groups
 
 #define __KCC_OPERATOR(name, value)                                                                \
     template <class __T> struct name {                                                             \
-        __KCC_MEMBER __T operator()(__T __a, __T __b) const                                        \
+        __KCC_DEVICE_INLINE __T operator()(__T __a, __T __b) const                                 \
         {                                                                                          \
             return value;                                                                          \
         }                                                                                          \
@@ -23,7 +23,8 @@ __KCC_OPERATOR(bit_or, __a | __b)
 __KCC_OPERATOR(bit_xor, __a ^ __b)
 
 template <class __Group, class __T, class __Operator = plus<__T>>
-__KCC_MEMBER __T inclusive_scan(const __Group &__group, __T __value, __Operator __combine = {})
+__KCC_DEVICE_INLINE __T inclusive_scan(const __Group &__group, __T __value,
+                                       __Operator __combine = {})
 {
     for (unsigned __step = 1; __step < __group.size(); __step *= 2) {
         __T __before = __group.shfl_up(__value, __step);
@@ -34,7 +35,8 @@ __KCC_MEMBER __T inclusive_scan(const __Group &__group, __T __value, __Operator 
 }
 
 template <class __Group, class __T, class __Operator = plus<__T>>
-__KCC_MEMBER __T exclusive_scan(const __Group &__group, __T __value, __Operator __combine = {})
+__KCC_DEVICE_INLINE __T exclusive_scan(const __Group &__group, __T __value,
+                                       __Operator __combine = {})
 {
     __T __before = __group.shfl_up(inclusive_scan(__group, __value, __combine), 1);
     return __group.thread_rank() ? __before : __T();

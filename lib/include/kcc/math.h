@@ -164,10 +164,10 @@ __KCC_DECLARE(double, nan, (const char *), "nan")
 
 // Overloaded throughout, because programs have a `norm` of their own more often than not.
 __KCC_FOR_FLOAT(float, norm, (int, const float *))
-__KCC_OVERLOAD __KCC_DECLARE(double, norm, (int, const double *), "__kcc_norm")
+__KCC_OVERLOAD __KCC_DEVICE double norm(int, const double *) __asm__("__kcc_norm");
 
-    // As in CUDA, an integer power keeps the type.
-    __KCC_OVERLOADED float pow(float __x, int __n)
+// As in CUDA, an integer power keeps the type.
+__KCC_OVERLOADED float pow(float __x, int __n)
 {
     // Converting a large power would lose its parity.
     float __size = powf(__builtin_fabsf(__x), (float)__n);

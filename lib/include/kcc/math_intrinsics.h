@@ -1,30 +1,30 @@
 // CUDA's approximate, rounding-mode and conversion intrinsics. Part of <kcc/math.h>.
 #pragma once
 
-#define __KCC_INTRINSIC(Result, name, ...) __KCC_DECLARE(Result, name, (__VA_ARGS__), #name)
+#define __KCC_IN_LIBRARY(Result, name, ...) __KCC_DECLARE(Result, name, (__VA_ARGS__), #name)
 
-__KCC_INTRINSIC(float, __cosf, float)
-__KCC_INTRINSIC(float, __exp10f, float)
-__KCC_INTRINSIC(float, __expf, float)
-__KCC_INTRINSIC(float, __fdividef, float, float)
-__KCC_INTRINSIC(float, __frsqrt_rn, float)
-__KCC_INTRINSIC(float, __log10f, float)
-__KCC_INTRINSIC(float, __log2f, float)
-__KCC_INTRINSIC(float, __logf, float)
-__KCC_INTRINSIC(float, __powf, float, float)
-__KCC_INTRINSIC(float, __saturatef, float)
-__KCC_INTRINSIC(void, __sincosf, float, float *, float *)
-__KCC_INTRINSIC(float, __sinf, float)
-__KCC_INTRINSIC(float, __tanf, float)
-__KCC_INTRINSIC(float, __tanhf, float)
-__KCC_INTRINSIC(float, fdividef, float, float)
+__KCC_IN_LIBRARY(float, __cosf, float)
+__KCC_IN_LIBRARY(float, __exp10f, float)
+__KCC_IN_LIBRARY(float, __expf, float)
+__KCC_IN_LIBRARY(float, __fdividef, float, float)
+__KCC_IN_LIBRARY(float, __frsqrt_rn, float)
+__KCC_IN_LIBRARY(float, __log10f, float)
+__KCC_IN_LIBRARY(float, __log2f, float)
+__KCC_IN_LIBRARY(float, __logf, float)
+__KCC_IN_LIBRARY(float, __powf, float, float)
+__KCC_IN_LIBRARY(float, __saturatef, float)
+__KCC_IN_LIBRARY(void, __sincosf, float, float *, float *)
+__KCC_IN_LIBRARY(float, __sinf, float)
+__KCC_IN_LIBRARY(float, __tanf, float)
+__KCC_IN_LIBRARY(float, __tanhf, float)
+__KCC_IN_LIBRARY(float, fdividef, float, float)
 
 // To nearest even, toward zero, up and down.
 #define __KCC_IN_EVERY_MODE(Result, name, ...)                                                     \
-    __KCC_INTRINSIC(Result, name##_rn, __VA_ARGS__)                                                \
-    __KCC_INTRINSIC(Result, name##_rz, __VA_ARGS__)                                                \
-    __KCC_INTRINSIC(Result, name##_ru, __VA_ARGS__)                                                \
-    __KCC_INTRINSIC(Result, name##_rd, __VA_ARGS__)
+    __KCC_IN_LIBRARY(Result, name##_rn, __VA_ARGS__)                                               \
+    __KCC_IN_LIBRARY(Result, name##_rz, __VA_ARGS__)                                               \
+    __KCC_IN_LIBRARY(Result, name##_ru, __VA_ARGS__)                                               \
+    __KCC_IN_LIBRARY(Result, name##_rd, __VA_ARGS__)
 
 #define __KCC_ROUNDED(T, letter)                                                                   \
     __KCC_IN_EVERY_MODE(T, __##letter##add, T, T)                                                  \
@@ -48,8 +48,8 @@ __KCC_IN_EVERY_MODE(double, __fma, double, double, double)
 __KCC_IN_EVERY_MODE(float, __double2float, double)
 __KCC_IN_EVERY_MODE(float, __int2float, int)
 __KCC_IN_EVERY_MODE(float, __uint2float, unsigned)
-__KCC_INTRINSIC(double, __int2double_rn, int)
-__KCC_INTRINSIC(double, __uint2double_rn, unsigned)
+__KCC_IN_LIBRARY(double, __int2double_rn, int)
+__KCC_IN_LIBRARY(double, __uint2double_rn, unsigned)
 
 #define __KCC_BIT_CAST(To, name, From)                                                             \
     __KCC_FUNCTION To name(From __x)                                                               \
