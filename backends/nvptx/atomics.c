@@ -161,10 +161,13 @@ static void lower_atomic(Gpu *gpu, LLVMValueRef inst)
     LLVMValueRef value =
         LLVMIsALoadInst(inst) ? inst : LLVMGetOperand(inst, LLVMIsAStoreInst(inst) ? 0 : 1);
     unsigned bits = bits_of(gpu, value);
+    bool updates = LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst);
     if (bits > 64)
         report_error(gpu, inst, "an atomic operation has at most 64 bits on the GPU, not %u", bits);
     else if (LLVMGetAlignment(inst) < bits / 8)
         report_error(gpu, inst, "an atomic operation on the GPU must be aligned to its size");
+    else if (updates && address_space_of(inst) == ADDRESS_CONSTANT)
+        report_error(gpu, inst, "only the host can write __constant__ memory");
     else if (LLVMIsAAtomicRMWInst(inst))
         lower_update(gpu, inst);
     else if (LLVMIsAAtomicCmpXchgInst(inst) && address_space_of(inst) == ADDRESS_LOCAL)
@@ -173,10 +176,22 @@ static void lower_atomic(Gpu *gpu, LLVMValueRef inst)
         lower_short_exchange(gpu, inst);
 }
 
+// PTX has no scope narrower than a block, and atomic_signal_fence asks for a thread's.
+static void widen_scope(Gpu *gpu, LLVMValueRef inst)
+{
+    if (LLVMIsAtomicSingleThread(inst))
+        LLVMSetAtomicSyncScopeID(inst, LLVMGetSyncScopeID(gpu->context, "block", strlen("block")));
+}
+
 void nvptx_lower_atomics(Gpu *gpu)
 {
-    for_each_function (function, gpu->module)
-        for_each_inst (inst, function)
-            if (LLVMIsAtomic(inst) && !LLVMIsAFenceInst(inst))
+    for_each_function (function, gpu->module) {
+        for_each_inst (inst, function) {
+            if (!LLVMIsAtomic(inst))
+                continue;
+            widen_scope(gpu, inst);
+            if (!LLVMIsAFenceInst(inst))
                 lower_atomic(gpu, inst);
+        }
+    }
 }

@@ -12,12 +12,10 @@ static bool add_callers(LLVMValueRef function, Map *printers)
     if (map_get(printers, function))
         return true;
     map_put(printers, function, function);
-    for_each_use (use, function) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (callee_of(user) == function ? !add_callers(function_of(user), printers)
-                                        : !is_kernel(function))
+    for_each_use (use, function)
+        if (is_call_use(use) ? !add_callers(function_of(LLVMGetUser(use)), printers)
+                             : !is_kernel(function))
             return false;
-    }
     return true;
 }
 

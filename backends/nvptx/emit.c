@@ -5,15 +5,27 @@
 #include "lib/support/names.h"
 #include "lib/support/process.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static void collect_error(LLVMDiagnosticInfoRef info, void *diagnostics)
+static void collect_error(LLVMDiagnosticInfoRef info, void *data)
 {
+    Gpu *gpu = data;
     if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
         return;
     char *message = LLVMGetDiagInfoDescription(info);
-    diagnose(diagnostics, SEVERITY_ERROR, (Location){0}, "cannot compile for the GPU: %.*s",
-             (int)strcspn(message, "\n"), message);
+    message[strcspn(message, "\n")] = '\0';
+
+    // See inline_ptx.c.
+    Location location = {0};
+    char *suffix = strstr(message, " at line ");
+    size_t number = suffix ? strtoul(suffix + strlen(" at line "), NULL, 10) : 0;
+    if (number >= 1 && number <= gpu->inline_ptx.count) {
+        location = gpu->inline_ptx.items[number - 1];
+        *suffix = '\0';
+    }
+    diagnose(&gpu->job->diagnostics, SEVERITY_ERROR, location, "cannot compile for the GPU: %s",
+             message);
     LLVMDisposeMessage(message);
 }
 
@@ -46,7 +58,7 @@ bool nvptx_emit_ptx(Gpu *gpu, Text *ptx)
     Diagnostics *diagnostics = &gpu->job->diagnostics;
     LLVMDiagnosticHandler handler = LLVMContextGetDiagnosticHandler(gpu->context);
     void *handler_context = LLVMContextGetDiagnosticContext(gpu->context);
-    LLVMContextSetDiagnosticHandler(gpu->context, collect_error, diagnostics);
+    LLVMContextSetDiagnosticHandler(gpu->context, collect_error, gpu);
     char *message;
     LLVMMemoryBufferRef buffer;
     bool failed = LLVMTargetMachineEmitToMemoryBuffer(gpu->machine, gpu->module, LLVMAssemblyFile,

@@ -73,6 +73,7 @@ static const struct {
     {"functions", nvptx_prepare_functions},
     {"builtins", nvptx_lower_builtins},
     {"copies", nvptx_widen_copies},
+    {"restrict", nvptx_limit_restrict},
     {"simplify", simplify},
     {"narrow-floats", lower_narrow_types},
     {"variables", nvptx_place_variables},
@@ -82,7 +83,9 @@ static const struct {
     {"conversions", nvptx_select_conversions},
     {"shifts", nvptx_keep_shift_guards},
     {"truncations", nvptx_keep_truncations},
+    {"initializers", nvptx_check_initializers},
     {"names", nvptx_name_symbols},
+    {"inline-ptx", nvptx_number_inline_ptx},
     {"debug-info", drop_debug_info},
 };
 

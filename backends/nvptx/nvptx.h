@@ -20,11 +20,12 @@ typedef struct {
     LLVMContextRef context;
     LLVMBuilderRef builder;
     LLVMTargetMachineRef machine;
-    unsigned sm; // 75 for sm_75
+    unsigned sm;               // 75 for sm_75
+    List(Location) inline_ptx; // where each statement is, for the code generator's errors
 } Gpu;
 
 #define report_error(gpu, value, ...)                                                              \
-    diagnose(&(gpu)->job->diagnostics, SEVERITY_ERROR, location_of(value), __VA_ARGS__)
+    diagnose(&(gpu)->job->diagnostics, SEVERITY_ERROR, location_or_use(value), __VA_ARGS__)
 
 static inline LLVMValueRef const_i32(const Gpu *gpu, uint64_t value)
 {
@@ -36,11 +37,14 @@ void nvptx_prepare_functions(Gpu *gpu);
 void nvptx_place_variables(Gpu *gpu);
 void nvptx_lower_builtins(Gpu *gpu);
 void nvptx_widen_copies(Gpu *gpu);
+void nvptx_limit_restrict(Gpu *gpu);
 void nvptx_lower_atomics(Gpu *gpu);
 void nvptx_select_conversions(Gpu *gpu);
 void nvptx_keep_shift_guards(Gpu *gpu);
 void nvptx_keep_truncations(Gpu *gpu);
+void nvptx_check_initializers(Gpu *gpu);
 void nvptx_name_symbols(Gpu *gpu);
+void nvptx_number_inline_ptx(Gpu *gpu);
 
 // describe.c: the image's `details`.
 cJSON *nvptx_describe_image(Gpu *gpu);

@@ -95,6 +95,7 @@ static bool compile(CommandLine *line, Diagnostics *diagnostics)
 
     Program program = {0};
     bool good = compile_sources(&line->frontend, &program, diagnostics);
+    catch_fatal_errors();
     print_diagnostics(&program.warnings, line->no_warnings);
     if (program.messages.size)
         fputs(program.messages.bytes, stderr);

@@ -121,5 +121,11 @@ void catch_crashes(void)
     struct sigaction action = {.sa_handler = die_of_signal, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < countof(SIGNALS); i++)
         sigaction(SIGNALS[i], &action, NULL);
+    catch_fatal_errors();
+}
+
+void catch_fatal_errors(void)
+{
+    LLVMResetFatalErrorHandler();
     LLVMInstallFatalErrorHandler(die);
 }

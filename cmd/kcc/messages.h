@@ -12,3 +12,5 @@ void print_diagnostics(const Diagnostics *diagnostics, bool no_warnings);
 
 // From now on, a crash or one of LLVM's fatal errors prints a message and exits with 1.
 void catch_crashes(void);
+// Takes the fatal errors back from libclang, which claims them when it is first used.
+void catch_fatal_errors(void);

@@ -105,7 +105,7 @@ static void check_totals(Lowering *lowering, LLVMValueRef function, const Totals
 static bool is_root(LLVMValueRef function)
 {
     for_each_use (use, function)
-        if (callee_of(LLVMGetUser(use)) != function)
+        if (!is_call_use(use))
             return !LLVMIsDeclaration(function);
     return is_kernel(function);
 }

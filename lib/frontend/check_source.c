@@ -24,24 +24,77 @@ static const char *misuse_of(CXCursor declaration, unsigned marks)
     return NULL;
 }
 
+static bool is_label(CXCursor statement)
+{
+    return statement.kind == CXCursor_LabelStmt || statement.kind == CXCursor_CaseStmt ||
+           statement.kind == CXCursor_DefaultStmt;
+}
+
+// Stops at a label to which control may jump from outside.
+static enum CXChildVisitResult find_label(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent, (void)data;
+    if (is_label(cursor))
+        return CXChildVisit_Break;
+    return cursor.kind == CXCursor_SwitchStmt ? CXChildVisit_Continue : CXChildVisit_Recurse;
+}
+
+static bool has_label(CXCursor statement)
+{
+    return is_label(statement) || (statement.kind != CXCursor_SwitchStmt &&
+                                   clang_visitChildren(statement, find_label, NULL));
+}
+
+static enum CXChildVisitResult keep_last_two(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    CXCursor *last = data;
+    last[1] = last[0];
+    last[0] = cursor;
+    return CXChildVisit_Continue;
+}
+
+static bool ends_in_jump(CXCursor statement)
+{
+    if (statement.kind >= CXCursor_GotoStmt && statement.kind <= CXCursor_ReturnStmt)
+        return true;
+    CXCursor last[2] = {clang_getNullCursor(), clang_getNullCursor()};
+    if (is_label(statement) || statement.kind == CXCursor_CompoundStmt ||
+        statement.kind == CXCursor_IfStmt) {
+        clang_visitChildren(statement, keep_last_two, last);
+        return ends_in_jump(last[0]) &&
+               (statement.kind != CXCursor_IfStmt || ends_in_jump(last[1]));
+    }
+    return false;
+}
+
 // Walks the statements of one block.
 typedef struct {
     Unit *unit;
     bool reachable;
+    Location skipped; // a __shared__ declaration that control never passes
 } BlockWalk;
 
-// Clang emits no annotation for a declaration that control never passes, so it would be private.
+// Clang emits no annotation for such a declaration, so the code after a label would find the
+// variable private.
 static enum CXChildVisitResult check_reached(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     BlockWalk *walk = data;
     if (cursor.kind == CXCursor_DeclStmt)
         return CXChildVisit_Recurse;
-    if (parent.kind != CXCursor_DeclStmt)
-        walk->reachable = cursor.kind < CXCursor_GotoStmt || cursor.kind > CXCursor_ReturnStmt;
-    else if (!walk->reachable && marks_of(cursor) & MARK_SHARED &&
-             !clang_Cursor_hasVarDeclGlobalStorage(cursor))
-        diagnose(&walk->unit->diagnostics, SEVERITY_ERROR, cursor_location(walk->unit, cursor),
+    if (parent.kind == CXCursor_DeclStmt) {
+        if (!walk->reachable && marks_of(cursor) & MARK_SHARED &&
+            !clang_Cursor_hasVarDeclGlobalStorage(cursor))
+            walk->skipped = cursor_location(walk->unit, cursor);
+        return CXChildVisit_Continue;
+    }
+    walk->reachable = walk->reachable || has_label(cursor);
+    if (walk->reachable && walk->skipped.file) {
+        diagnose(&walk->unit->diagnostics, SEVERITY_ERROR, walk->skipped,
                  "a __shared__ variable that is declared in unreachable code must be static");
+        return CXChildVisit_Break;
+    }
+    walk->reachable = walk->reachable && !ends_in_jump(cursor);
     return CXChildVisit_Continue;
 }
 
@@ -50,7 +103,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     Unit *unit = data;
     if (cursor.kind == CXCursor_CompoundStmt)
         clang_visitChildren(cursor, check_reached,
-                            &(BlockWalk){unit, parent.kind != CXCursor_SwitchStmt});
+                            &(BlockWalk){unit, .reachable = parent.kind != CXCursor_SwitchStmt});
     if (!clang_isDeclaration(cursor.kind))
         return CXChildVisit_Recurse;
     if (in_system_header(cursor))

@@ -121,7 +121,9 @@ static void name_instance(Unit *unit, CXCursor variable, const Instance *instanc
         return;
     }
     add_kernel(unit, definition);
-    find_export(unit, link_name_of(unit, definition))->name = instance->name;
+    Export *kernel = find_export(unit, link_name_of(unit, definition));
+    if (kernel) // unless there are too many
+        kernel->name = instance->name;
 }
 
 static void visit_variable(Unit *unit, CXCursor cursor)

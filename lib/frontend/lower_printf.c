@@ -62,12 +62,9 @@ void lower_printf(Lowering *lowering)
     if (!function || !LLVMIsDeclaration(function))
         return;
     List(LLVMValueRef) calls = {0};
-    for_each_use (use, function) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (callee_of(user) == function &&
-            LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) == use)
-            list_push(&lowering->arena, calls, user);
-    }
+    for_each_use (use, function)
+        if (is_call_use(use))
+            list_push(&lowering->arena, calls, LLVMGetUser(use));
     for (size_t i = 0; i < calls.count; i++)
         lower_call(lowering, calls.items[i]);
 }

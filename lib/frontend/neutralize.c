@@ -30,6 +30,7 @@ static void link_files(Lowering *lowering, LLVMContextRef context, Unit *units, 
 static void lower_program(Lowering *lowering, const FrontendOptions *options, Interface *interface,
                           bool first)
 {
+    resolve_aliases(lowering);
     bind_exports(lowering, interface, first);
     if (failed(lowering))
         return;
@@ -42,6 +43,7 @@ static void lower_program(Lowering *lowering, const FrontendOptions *options, In
     if (failed(lowering))
         return;
 
+    check_constant_writes(lowering);
     pin_arithmetic(lowering->module, options->fast_math);
     run_passes(lowering->module, "globaldce", NULL);
     link_math(lowering->module, options->fast_math);

@@ -26,6 +26,7 @@ void apply_overrides(Lowering *lowering, const Unit *unit);
 void link_file(Lowering *lowering, const Unit *unit, LLVMModuleRef *program);
 
 // On the program.
+void resolve_aliases(Lowering *lowering);
 void bind_exports(Lowering *lowering, Interface *interface, bool first);
 void store_initializers(Lowering *lowering);
 void lower_indices(Lowering *lowering);
@@ -33,6 +34,7 @@ void lower_printf(Lowering *lowering);
 void scope_atomics(Lowering *lowering);
 void merge_dynamic_shared(Lowering *lowering);
 void reject_unsupported(Lowering *lowering);
+void check_constant_writes(Lowering *lowering);
 void reject_undefined(Lowering *lowering);
 void check_limits(Lowering *lowering, Interface *interface);
 void bound_growth(Lowering *lowering);

@@ -4,25 +4,13 @@
 
 #include "lib/frontend/passes.h"
 
+#include <string.h>
+
 // A function's computed gotos all branch to one indirectbr, which has no line of its own.
 static LLVMValueRef jump_to(LLVMValueRef inst)
 {
     LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(LLVMGetInstructionParent(inst)));
     return use ? LLVMGetUser(use) : inst;
-}
-
-// The variable that an instruction plainly writes to, or NULL.
-static LLVMValueRef written_variable(LLVMValueRef inst)
-{
-    LLVMValueRef address = NULL;
-    if (LLVMIsAStoreInst(inst))
-        address = LLVMGetOperand(inst, 1);
-    else if (LLVMIsAAtomicRMWInst(inst) || LLVMIsAAtomicCmpXchgInst(inst) ||
-             LLVMIsAMemIntrinsic(inst))
-        address = LLVMGetOperand(inst, 0);
-    while (LLVMIsAGetElementPtrInst(address) || LLVMIsAConstantExpr(address))
-        address = LLVMGetOperand(address, 0);
-    return LLVMIsAGlobalVariable(address);
 }
 
 static void check_instruction(Lowering *lowering, LLVMValueRef inst)
@@ -42,11 +30,6 @@ static void check_instruction(Lowering *lowering, LLVMValueRef inst)
              LLVMGetCalledFunctionType(inst) != LLVMGlobalGetValueType(callee_of(inst)))
         reject(lowering, inst, "'%s' is called with a type other than its own",
                source_name(lowering, callee_of(inst)));
-
-    LLVMValueRef written = written_variable(inst);
-    if (written && space_of(written) == SPACE_CONSTANT)
-        reject(lowering, inst, "'%s' is __constant__, so only the host can write it",
-               source_name(lowering, written));
 
     for (int i = 0; i < LLVMGetNumOperands(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
@@ -68,8 +51,18 @@ static bool is_in_initializer(LLVMValueRef value)
     return false;
 }
 
+static void check_builtin(Lowering *lowering, LLVMValueRef builtin)
+{
+    for_each_use (use, builtin)
+        if (!is_call_use(use))
+            reject(lowering, LLVMGetUser(use),
+                   "a built-in such as __syncthreads has no address; wrap it in a function");
+}
+
 static void check_function(Lowering *lowering, LLVMValueRef function)
 {
+    if (builtin_of(function) != BUILTIN_NONE)
+        check_builtin(lowering, function);
     if (!LLVMIsDeclaration(function) && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
         reject(lowering, function, "variadic function '%s' is not supported in a kernel",
                source_name(lowering, function));
@@ -89,7 +82,7 @@ static void check_variable(Lowering *lowering, LLVMValueRef variable)
         reject(lowering, variable,
                "the address of '%s' is not constant, so it cannot initialize "
                "a variable that outlives a block",
-               source_name(lowering, variable) + (per_thread ? sizeof "kcc" : 0));
+               source_name(lowering, variable) + (per_thread ? strlen("kcc.") : 0));
 }
 
 void reject_unsupported(Lowering *lowering)

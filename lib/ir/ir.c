@@ -66,6 +66,12 @@ LLVMValueRef callee_of(LLVMValueRef value)
     return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
 }
 
+bool is_call_use(LLVMUseRef use)
+{
+    LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+    return call && LLVMGetOperandUse(call, LLVMGetNumOperands(call) - 1) == use;
+}
+
 bool calls_intrinsic(LLVMValueRef value, const char *name)
 {
     LLVMValueRef callee = callee_of(value);
@@ -94,4 +100,24 @@ Location location_of(LLVMValueRef value)
         return (Location){file, LLVMGetDebugLocLine(value),
                           inst ? LLVMGetDebugLocColumn(value) : 0};
     return inst ? location_of(function_of(value)) : (Location){0};
+}
+
+// An instruction that uses a constant, or NULL.
+static LLVMValueRef find_user(LLVMValueRef constant)
+{
+    for_each_use (use, constant) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAConstant(user) && !LLVMIsAGlobalValue(user))
+            user = find_user(user);
+        if (LLVMIsAInstruction(user))
+            return user;
+    }
+    return NULL;
+}
+
+Location location_or_use(LLVMValueRef value)
+{
+    Location own = location_of(value);
+    LLVMValueRef user = own.file || LLVMIsAInstruction(value) ? NULL : find_user(value);
+    return user ? location_of(user) : own;
 }

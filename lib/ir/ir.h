@@ -43,6 +43,8 @@ LLVMModuleRef module_of(LLVMBuilderRef builder);
 
 // The function that `value` calls directly, or NULL.
 LLVMValueRef callee_of(LLVMValueRef value);
+// Whether a use of a function calls it, rather than taking its address.
+bool is_call_use(LLVMUseRef use);
 // Whether `value` calls that intrinsic, named without its type suffix: "llvm.fma".
 bool calls_intrinsic(LLVMValueRef value, const char *name);
 
@@ -54,6 +56,8 @@ LLVMTypeRef shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar);
 // Where the user wrote an instruction, function or variable. Code inlined from kcc's own headers
 // is charged to its caller.
 Location location_of(LLVMValueRef value);
+// The same, but for a variable, which has a line only under -g, that of a use will do.
+Location location_or_use(LLVMValueRef value);
 
 // attributes.c
 

@@ -8,10 +8,11 @@
 // - Kernels and the variables that the manifest lists are named by their manifest `symbol`, an
 //   ASCII identifier, and have external linkage. All other definitions are internal.
 // - The only declarations are LLVM's intrinsics, the built-ins below and dynamic shared memory,
-//   which is one variable.
-//   Inline assembly and llvm.nvvm.* are PTX, which is an error where the host can reach it.
+//   which is one variable. A built-in is only ever called.
+// - Inline assembly and llvm.nvvm.* are PTX, which is an error where the host can reach it.
 // - Atomics are atomicrmw, cmpxchg and fence, scoped "block", "device" or (by default) system.
-// - There are no variadic functions, variable-sized allocas, indirectbr or exceptions.
+//   A signal fence is "singlethread".
+// - There are no aliases, variadic functions, variable-sized allocas, indirectbr or exceptions.
 // - Arithmetic means the same everywhere: contraction is an explicit llvm.fma, conversion to an
 //   integer saturates, and an oversized shift is defined. Division by zero is left as it is.
 // - Instructions carry source lines even without -g. Back ends strip them when they are done.

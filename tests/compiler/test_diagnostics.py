@@ -1,5 +1,7 @@
 """What kcc refuses, and how it says so. In each source, `// here` marks the line that must be named."""
 
+import re
+
 import pytest
 
 from outside import refused, succeeded
@@ -18,6 +20,10 @@ C_ERRORS = {
     "only to variables": "struct Tile {\n__shared__ int s; // here\n};",
     "must be static": kernel("__constant__ int c; // here"),
     "unreachable": kernel("switch (n) {\n__shared__ int s; // here\ncase 1: *x = s; }"),
+    "unreachable code": kernel("switch (n) {\ncase 0: break;\n++*x;\n__shared__ int s; // here\ncase 1: *x = s; }"),
+    "in unreachable": kernel("if (n) return; else { goto in; }\n__shared__ int s; // here\nif (*x) { in: *x = s; }"),
+    "has no address": kernel("run(__syncthreads); // here", "static void run(void (*f)(void)) { f(); }"),
+    "write __constant__ memory": kernel("atomicAdd(table + n, 1); // here", "__constant__ int table[4];"),
     "only to functions": "__global__ int x; // here",
     "return void": "__global__ int k(void) { return 1; } // here",
     "long double": "struct Wide { long double x; };\n__global__ void k(struct Wide *w) {} // here",
@@ -75,7 +81,24 @@ def test_cuda_that_kcc_leaves_out_is_refused_by_name_and_line(kcc, words):
 
 def test_code_that_no_kernel_reaches_is_not_held_to_those_rules(kcc):
     unused = "int absent(void);\nint spare(int n, ...) { return n + absent(); }"
-    assert kcc.try_compile(kernel("*x = n;", unused), *GPU_ONLY).stderr == ""
+    assert kcc.try_compile(kernel("return;\n__shared__ int s;\n*x = s;", unused), *GPU_ONLY).stderr == ""
+
+
+def test_a_write_through_a_pointer_to_constant_memory_draws_a_warning(kcc):
+    source = """
+        __constant__ struct Row { int cells[4]; } a, b, c, d;
+        static void copy(int *to, const int *from) { *to = *from; }
+        static int own(struct Row row) { return row.cells[0]++; }
+        __global__ void k(int *x, int n) {
+            int *p = n ? a.cells + n : x;
+            p[1] = 1;
+            memset(&b, 0, n);
+            copy(c.cells, x), copy(x, d.cells), x[1] = own(d);
+        }"""
+    done = kcc.try_compile(source, *GPU_ONLY)
+    succeeded(done)
+    warnings = re.findall(r":(\d+):\d+: warning: '(.)' is __constant__", done.stderr)
+    assert warnings == [("7", "a"), ("8", "b"), ("3", "c")]
 
 
 def test_every_host_image_s_complaint_is_shown_once_with_a_caret(kcc):

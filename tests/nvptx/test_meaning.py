@@ -41,11 +41,11 @@ def test_a_zero_divisor_gives_all_ones_and_leaves_the_dividend(kcc, level):
         __global__ void k(long *out, int a, int zero, long wide)
         {
             out[0] = a / zero, out[1] = a % zero, out[2] = (unsigned)a / zero, out[3] = wide / zero;
-            out[4] = wide % zero;
+            out[4] = wide % zero, out[5] = (__int128)a / zero, out[6] = (__int128)a % zero;
         }
     """
-    args = {"out": np.zeros(5, "i8"), "a": -7, "zero": 0, "wide": 2**40}
-    assert kcc.run(kcc.compile(source, level), "1x1", args)["out"].tolist() == [-1, -7, 2**32 - 1, -1, 2**40]
+    args = {"out": np.zeros(7, "i8"), "a": -7, "zero": 0, "wide": 2**40}
+    assert kcc.run(kcc.compile(source, level), "1x1", args)["out"].tolist() == [-1, -7, 2**32 - 1, -1, 2**40, -1, -7]
 
 
 @LEVELS
@@ -177,3 +177,30 @@ def test_a_call_may_index_and_change_its_struct_parameter(kcc, level):
             x[0] = bump(s, x[1]) + s.a[1];
         }"""
     assert kcc.run(kcc.compile(source, level), "1x1", {"x": np.int32([0, 1, 2, 3])})["x"][0] == 107
+
+
+def test_a_restrict_pointer_sees_what_other_threads_wrote_before_a_barrier(kcc):
+    source = """
+        static __forceinline__ int bump(int *restrict cell)
+        {
+            int before = *cell;
+            __syncthreads();
+            if (threadIdx.x == 1)
+                *cell = before + 5;
+            __syncthreads();
+            return *cell;
+        }
+        __global__ void k(int *restrict x, int *restrict seen) { seen[threadIdx.x] = bump(x); }
+    """
+    got = kcc.run(kcc.compile(source), "1x3", {"x": np.int32([1]), "seen": np.zeros(3, "i4")})
+    assert got["seen"].tolist() == [6, 6, 6]
+
+
+def test_aliases_and_signal_fences(kcc):
+    source = """
+        #include <stdatomic.h>
+        __device__ int sum = 3;
+        extern int total __attribute__((alias("sum")));
+        __global__ void k(int *out) { total++, atomic_signal_fence(memory_order_seq_cst), *out = sum; }
+    """
+    assert kcc.run(kcc.compile(source), "1x1", {"out": np.zeros(1, "i4")})["out"].tolist() == [4]

@@ -143,14 +143,11 @@ def test_the_manifest_says_what_prints_and_what_recurses(kcc):
         ("__global__ void function_name(void) {}", "function_name"),
         ("__device__ void *self = &self; __global__ void use(void **p) { *p = self; }", "own address"),
         ("__global__ void wide(__int128 *p) { __atomic_fetch_add(p, 1, 0); }", "atomic"),
+        ('__global__ void bad(int *p) { asm("mov.u32 %0, %1;" : "=r"(*p) : "n"(p[1])); }', "constraint 'n'"),
     ],
 )
 def test_what_ptx_cannot_express_is_an_error_with_its_line(kcc, line, words):
     refused(try_ptx(kcc, "__global__ void k(void) {}\n" + line), words, "kernel.c:2")
-
-
-def test_a_bad_constraint_is_an_error(kcc):
-    refused(try_ptx(kcc, '__global__ void k(int *p) { asm("mov.u32 %0, %1;" : "=r"(*p) : "n"(p[1])); }'), "error")
 
 
 @needs_ptxas

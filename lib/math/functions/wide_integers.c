@@ -50,10 +50,12 @@ typedef struct {
     Wide quotient, rest;
 } Division;
 
-// Long division, one bit at a time. Dividing by zero gives a meaningless result, and no trap.
+// Long division, one bit at a time. Dividing by zero gives all ones, as for narrower integers.
 static Division divide(Wide a, Wide b)
 {
-    if ((a | b) >> 64 == 0 && b != 0)
+    if (b == 0)
+        return (Division){~(Wide)0, a};
+    if ((a | b) >> 64 == 0)
         return (Division){(uint64_t)a / (uint64_t)b, (uint64_t)a % (uint64_t)b};
     Wide quotient = 0;
     for (int shift = bit_length(a) - bit_length(b); shift >= 0; shift--) {
@@ -77,7 +79,7 @@ Wide __kcc_rest(Wide a, Wide b)
 SignedWide __kcc_signed_quotient(SignedWide a, SignedWide b)
 {
     Wide quotient = divide(magnitude(a), magnitude(b)).quotient;
-    return (a < 0) != (b < 0) ? -quotient : quotient;
+    return b != 0 && (a < 0) != (b < 0) ? -quotient : quotient;
 }
 
 SignedWide __kcc_signed_rest(SignedWide a, SignedWide b)
