@@ -67,8 +67,9 @@ typedef struct {
     bool off[OPT_COUNT];
     unsigned width, rows;   // 0 lets each kernel have its own
     const char *dump_after; // a pass's name
-    bool as_avx512;
-    bool verify; // check the IR after every pass
+    bool as_avx512;         // see imitate_avx512
+    bool cut_joins;         // in every kernel, however small
+    bool verify;            // check the IR after every pass
 } Switches;
 
 // Returns false for a word that is not a switch of this back end.
@@ -103,6 +104,7 @@ typedef struct {
 typedef enum {
     YIELDS_NEVER,
     YIELDS_TO_SWEEP, // so that a grid-stride loop walks memory in order
+    YIELDS_TO_JOIN,  // so that regions need not copy the code that they share
     YIELDS_TO_WAIT,  // so that the thread they are waiting for can run
 } Yielding;
 
@@ -134,6 +136,12 @@ static inline bool enabled(const Host *host, Optimization optimization)
     return !host->switches.off[optimization];
 }
 
+// Whether a gang's lanes may be paused at different stages of one loop, so that they share nothing.
+static inline bool lanes_drift(const Kernel *kernel)
+{
+    return kernel->yielding == YIELDS_TO_JOIN || kernel->yielding == YIELDS_TO_WAIT;
+}
+
 // Whether this is a build to step through in a debugger.
 static inline bool keeps_variables(const Host *host)
 {
@@ -158,6 +166,7 @@ void place_memory(Kernel *kernel);
 void prefetch_ahead(Kernel *kernel);
 void yield_in_waits(Kernel *kernel);
 void yield_in_sweeps(Kernel *kernel);
+void yield_at_joins(Kernel *kernel);
 
 // Replaces a scalar kernel with its planner and the functions that run its blocks.
 void build_entry_points(Kernel *kernel);

@@ -36,6 +36,7 @@ host_sources = files(
   'scalar/reject_gpu_only.c',
   'scalar/retarget.c',
   'scalar/simplify.c',
+  'scalar/yield_at_joins.c',
   'scalar/yield_in_sweeps.c',
   'scalar/yield_in_waits.c',
   'shuffles.c',

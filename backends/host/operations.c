@@ -67,6 +67,12 @@ LLVMValueRef call_operation(Host *host, Operation operation, LLVMTypeRef type, L
     return call_function(host->builder, function, args);
 }
 
+void yield_at(Host *host, LLVMBasicBlockRef block)
+{
+    build_before(host->builder, after_phis(block));
+    call_operation(host, OP_YIELD, NULL, NULL);
+}
+
 LLVMValueRef call_support(Host *host, const char *name, const char *signature, LLVMValueRef *args)
 {
     LLVMValueRef function = declare_function(host->module, name, signature);

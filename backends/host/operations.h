@@ -31,6 +31,9 @@ Operation operation_of(LLVMValueRef value);
 // `type` is that of the value saved or restored, and NULL for the other operations.
 LLVMValueRef call_operation(Host *host, Operation operation, LLVMTypeRef type, LLVMValueRef *args);
 
+// Makes a yield the first thing that a block does.
+void yield_at(Host *host, LLVMBasicBlockRef block);
+
 // Calls a function of support/, which has a signature as for declare_function.
 LLVMValueRef call_support(Host *host, const char *name, const char *signature, LLVMValueRef *args);
 

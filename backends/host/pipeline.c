@@ -33,6 +33,7 @@ static const struct {
     {"prefetch-ahead", NULL, prefetch_ahead},
     {"yield-in-waits", NULL, yield_in_waits},
     {"yield-in-sweeps", NULL, yield_in_sweeps},
+    {"yield-at-joins", NULL, yield_at_joins},
     {"widen", NULL, build_entry_points},
     {"finish-debug-info", finish_debug_info, NULL},
     {"tidy", tidy, NULL},

@@ -47,22 +47,22 @@ static bool parse_count(const char *word, const char *name, unsigned most, unsig
     return true;
 }
 
+static bool parse_flag(const char *word, const char *name, bool *out)
+{
+    bool matches = strcmp(word, name) == 0;
+    *out |= matches;
+    return matches;
+}
+
 bool parse_switch(Switches *switches, const char *word)
 {
-    for (Optimization optimization = 0; optimization < OPT_COUNT; optimization++) {
-        if (strcmp(word, OFF_SWITCHES[optimization]) == 0) {
-            switches->off[optimization] = true;
+    for (Optimization optimization = 0; optimization < OPT_COUNT; optimization++)
+        if (parse_flag(word, OFF_SWITCHES[optimization], &switches->off[optimization]))
             return true;
-        }
-    }
-    if (strcmp(word, "verify") == 0) {
-        switches->verify = true;
+    if (parse_flag(word, "verify", &switches->verify) ||
+        parse_flag(word, "as-avx512", &switches->as_avx512) ||
+        parse_flag(word, "cut-joins", &switches->cut_joins))
         return true;
-    }
-    if (strcmp(word, "as-avx512") == 0) {
-        switches->as_avx512 = true;
-        return true;
-    }
     const char *value = value_of(word, "dump-after");
     if (value) {
         switches->dump_after = value;

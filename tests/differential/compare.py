@@ -63,7 +63,16 @@ def other_variants() -> list[Variant]:
     options += [
         f"-Xwidth={width} -Xrows={rows}" for width, rows in [(8, 2), (16, 2), (16, 4), (32, 2), (32, 4), (64, 4)]
     ]
-    options += [*(f"-X{switch}" for switch in switches), "-Xverify", "-O0", "-O1", "-g", "-g -O0", "--check"]
+    options += [
+        *(f"-X{switch}" for switch in switches),
+        "-Xcut-joins",
+        "-Xverify",
+        "-O0",
+        "-O1",
+        "-g",
+        "-g -O0",
+        "--check",
+    ]
     on_cpu = [Variant.parse(f"{level} {option}") for option in options for level in cpu_levels()]
     if "x86-64-v4" not in cpu_levels():
         on_cpu += [Variant.parse(f"{cpu_levels()[-1]} -Xas-avx512 {option}") for option in ("", "-Xwidth=64 -Xrows=4")]

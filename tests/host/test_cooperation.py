@@ -116,3 +116,45 @@ def test_shuffles_on_two_sides_of_a_branch_fail_only_if_they_need_each_other(kcc
     done = kcc.try_run(fat, "--grid", "1x32", "x=zeros:64", "across=1")
     assert done.returncode == 1
     assert "different sides of a branch" in done.stderr and "kernel.c:" in done.stderr
+
+
+def optional_barriers(count):
+    """Each of `count` steps, which a bit of `steps` turns on, mixes a thread's value with its neighbour's."""
+    step = "if (steps >> {} & 1) {{ s[t] = v; __syncthreads(); v = 3 * v + s[t ^ 1]; __syncthreads(); }}\n"
+    return f"""__global__ void k(unsigned *x, unsigned steps) {{
+        __shared__ unsigned s[64];
+        unsigned t = threadIdx.x, v = x[t];
+        {"".join(map(step.format, range(count)))}
+        x[t] = v;
+    }}"""
+
+
+def test_a_long_chain_of_barriers_that_may_be_skipped(kcc):
+    steps, expected = 0x8D3A61, np.arange(40, dtype=np.uint32)
+    args = {"x": expected.copy(), "steps": steps}
+    for _ in range(steps.bit_count()):
+        expected = 3 * expected + expected[np.arange(40) ^ 1]
+    assert_array_equal(kcc.run(kcc.compile(optional_barriers(24)), "1x40", args)["x"], expected)
+
+
+@pytest.mark.devices("cpu")
+def test_the_code_for_such_a_chain_grows_only_in_proportion(kcc):
+    def size(count):
+        flags = ["--cpu-arch", "x86-64", "--gpu-arch", "none", "--emit", "llvm"]
+        return kcc.compile(optional_barriers(count), *flags).read_text().count("\n")
+
+    assert size(32) < 2.3 * size(16)
+
+
+def test_restrict_does_not_hide_what_was_written_under_a_lock(kcc):
+    fat = kcc.compile("""__global__ void k(int *__restrict__ sum, int *__restrict__ lock) {
+            for (int turn = 0; turn < 3; turn++) {
+                while (atomicCAS(lock, 0, 1)) {
+                }
+                __threadfence();
+                *sum += turn + 1;
+                __threadfence();
+                atomicExch(lock, 0);
+            }
+        }""")
+    assert kcc.run(fat, "4x40", {"sum": zeros(1), "lock": zeros(1)})["sum"][0] == 6 * 160

@@ -112,8 +112,8 @@ static Slot *slot_for(Variant *variant, LLVMValueRef value, Shapes *gang, Shapes
         return variant->slots.items[number - 1];
 
     const Kernel *kernel = variant->kernel;
-    bool compact = variant->converges && kernel->yielding != YIELDS_TO_WAIT &&
-                   enabled(kernel->host, OPT_COMPACT_SLOTS);
+    bool compact =
+        variant->converges && !lanes_drift(kernel) && enabled(kernel->host, OPT_COMPACT_SLOTS);
     Slot *slot = arena_new(kernel->host->arena, Slot);
     *slot = (Slot){value, *shape_of(gang, value), compact && is_uniform(shape_of(block, value))};
     if ((!compact && variant->width > 1) || !has_base(&slot->shape))

@@ -109,7 +109,7 @@ void limit_gangs(Variant *variant, const Region *region)
 {
     Host *host = variant->kernel->host;
     if (!enabled(host, OPT_GANG_LIMITS) || region->partial || variant->layout == LAYOUT_LINEAR ||
-        variant->kernel->yielding == YIELDS_TO_WAIT)
+        lanes_drift(variant->kernel))
         return;
     // The first region clears every gang's record of which lanes are waiting.
     for (size_t i = 0; !region->point && i < variant->regions.count; i++)

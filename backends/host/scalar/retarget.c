@@ -25,11 +25,11 @@ static void copy_struct_params(Host *host, LLVMValueRef kernel)
 
 static bool threads_cooperate(const Host *host)
 {
-    for_each_function (function, host->module) {
-        Builtin builtin = builtin_of(function);
-        if ((is_barrier(builtin) || is_warp_operation(builtin)) && LLVMGetFirstUse(function))
-            return true;
-    }
+    for_each_function (function, host->module)
+        for_each_inst (inst, function)
+            if (is_barrier(builtin_of(inst)) || is_warp_operation(builtin_of(inst)) ||
+                LLVMIsAFenceInst(inst) || is_synchronizing(inst))
+                return true;
     return false;
 }
 
@@ -39,7 +39,7 @@ static void retarget_function(Host *host, LLVMValueRef function, bool cooperativ
                                           "min-legal-vector-width", "optnone"};
     for (size_t i = 0; i < countof(foreign); i++)
         remove_attribute(function, foreign[i]);
-    // LLVM takes `restrict` to mean that not even a barrier can change the memory.
+    // LLVM takes `restrict` to mean that not even a barrier or a lock can change the memory.
     for (unsigned i = 0; cooperative && i < LLVMCountParams(function); i++)
         LLVMRemoveEnumAttributeAtIndex(function, i + 1, attribute_kind("noalias"));
     if (is_kernel(function))

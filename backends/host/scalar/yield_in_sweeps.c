@@ -82,12 +82,6 @@ static const Node *find_meeting_place(const Cfg *cfg, const Loop *loop)
     return NULL;
 }
 
-static void yield_at(Host *host, const Node *node)
-{
-    build_before(host->builder, after_phis(node->block));
-    call_operation(host, OP_YIELD, NULL, NULL);
-}
-
 void yield_in_sweeps(Kernel *kernel)
 {
     Host *host = kernel->host;
@@ -101,9 +95,9 @@ void yield_in_sweeps(Kernel *kernel)
         const Node *meeting = kernel->lockstep ? find_meeting_place(&cfg, node->loop) : NULL;
         if (kernel->lockstep && !meeting)
             continue;
-        yield_at(host, node);
+        yield_at(host, node->block);
         if (meeting)
-            yield_at(host, meeting);
+            yield_at(host, meeting->block);
         kernel->yielding = YIELDS_TO_SWEEP;
     }
 }

@@ -116,8 +116,7 @@ void yield_in_waits(Kernel *kernel)
     for (size_t i = 0; i < cfg.nodes.count; i++) {
         if (waits[i]) {
             kernel->yielding = YIELDS_TO_WAIT;
-            build_before(host->builder, after_phis(cfg.nodes.items[i]->block));
-            call_operation(host, OP_YIELD, NULL, NULL);
+            yield_at(host, cfg.nodes.items[i]->block);
         }
     }
     if (kernel->yielding == YIELDS_NEVER)

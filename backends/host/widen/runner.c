@@ -16,7 +16,8 @@ enum {
 };
 
 enum {
-    MAX_UNROLLED_LANES = 512 // in one function, which LLVM takes long over
+    MAX_UNROLLED_LANES = 512, // in one function, which LLVM takes long over
+    REGIONS_IN_A_ROW = 8,     // see add_fork
 };
 
 typedef struct {
@@ -244,6 +245,19 @@ static void go_past_barrier(const Schedule *schedule, bool any)
             LLVMAddCase(choice, int32(gang->host, i), schedule->regions[i]);
 }
 
+// For each loop, LLVM studies every branch on the way to it, back as far as the last fork. That is
+// quadratic in a long row of regions, so this adds a fork. Both its sides come to nothing.
+static void add_fork(const Gang *gang)
+{
+    LLVMValueRef local = add_local(gang->host, gang->host->i1, "fork");
+    LLVMBuildStore(gang->builder, LLVMConstNull(gang->host->i1), local);
+    LLVMValueRef unknown = load_local(gang->host, local);
+    LLVMSetVolatile(unknown, true);
+    If fork = begin_if(gang, unknown, ODDS_UNKNOWN);
+    call_intrinsic(gang->builder, "llvm.sideeffect", NULL, NULL);
+    end_if(gang, &fork, NULL);
+}
+
 static void build_region(const Schedule *schedule, size_t index)
 {
     Gang *gang = schedule->gang;
@@ -251,6 +265,8 @@ static void build_region(const Schedule *schedule, size_t index)
     Runner *runner = gang->runner;
     const Region *region = &runner->variant->regions.items[index];
     LLVMPositionBuilderAtEnd(host->builder, schedule->regions[index]);
+    if (index && index % REGIONS_IN_A_ROW == 0)
+        add_fork(gang);
     if (region->after_yield)
         LLVMBuildStore(host->builder, LLVMConstNull(host->i1), runner->pending[index]);
     else
@@ -278,7 +294,7 @@ static void build_region(const Schedule *schedule, size_t index)
             less(gang, next, LLVMBuildAdd(host->builder, schedule->first_x, schedule->batch, "")));
     }
 
-    // Waits take turns. A sweep instead finishes before anything later in the kernel resumes.
+    // Waits take turns. Otherwise the yield that comes first in the kernel resumes first.
     Yielding yielding = runner->variant->kernel->yielding;
     if (yielding == YIELDS_NEVER)
         go_past_barrier(schedule, false);
