@@ -156,6 +156,7 @@ void instrument(Host *host);
 void keep_variables(Host *host);
 void reject_gpu_only(Host *host);
 void simplify(Host *host);
+void warn_of_waits(Host *host);
 void expand_saturation(Host *host);
 void lower_services(Host *host);
 void pass_context(Host *host);

@@ -24,6 +24,7 @@ static const struct {
     {"keep-variables", keep_variables, NULL},
     {"simplify", simplify, NULL},
     {"reject-gpu-only", reject_gpu_only, NULL},
+    {"warn-of-waits", warn_of_waits, NULL},
     {"expand-saturation", expand_saturation, NULL},
     {"lower-services", lower_services, NULL},
     {"pass-context", pass_context, NULL},

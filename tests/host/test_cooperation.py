@@ -1,5 +1,7 @@
 """Threads that wait for each other or call out of line, where running them as lanes could go wrong."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -158,3 +160,16 @@ def test_restrict_does_not_hide_what_was_written_under_a_lock(kcc):
             }
         }""")
     assert kcc.run(fat, "4x40", {"sum": zeros(1), "lock": zeros(1)})["sum"][0] == 6 * 160
+
+
+@pytest.mark.devices("cpu")
+def test_a_wait_that_cannot_yield_draws_a_warning(kcc):
+    done = kcc.try_compile("""int walk(int *lock, int *sum, int n) {
+            while (atomicCAS(lock, 0, 1)) {}
+            atomicExch(lock, 0);
+            for (int seen = *sum, guess = ~seen; seen != guess;) guess = seen, seen = atomicCAS(sum, guess, guess + n);
+            return n ? walk(lock, sum, n - 1) + walk(lock, sum, n / 2) : 0;
+        }
+        __global__ void k(int *x) { while (atomicOr(x + 2, 0)) {} x[3] = walk(x, x + 1, x[4]); }""")
+    assert done.returncode == 0
+    assert re.findall(r"kernel\.c:(\d+):.*warning: .*waits for a thread of its own block", done.stderr) == ["2"]
