@@ -91,6 +91,7 @@ void read_annotations(Lowering *lowering)
     for_each_function (function, lowering->module)
         read_local_annotations(lowering, function);
     for_each_global (variable, lowering->module)
-        if (LLVMGetLinkage(variable) == LLVMExternalWeakLinkage)
+        if (LLVMGetLinkage(variable) == LLVMExternalWeakLinkage &&
+            LLVMGetVisibility(variable) == LLVMProtectedVisibility)
             make_shared(variable);
 }

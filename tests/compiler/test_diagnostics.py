@@ -40,6 +40,7 @@ C_ERRORS = {
     "call or launch": kernel("other(); // here", "__global__ void other(void) {}"),
     "undefined function 'absent'": kernel("*x = 1;\n*x = absent(); // here", "int absent(void);"),
     "undefined variable 'absent'": kernel("*x = absent[2]; // here", "extern __device__ int absent[];"),
+    "undefined variable 'optional'": kernel("*x = optional; // here", "extern int optional __attribute__((weak));"),
     "not constant": kernel("static int *p = s; *x = *p; // here", "__shared__ int s[4];"),
     "address of threadIdx": kernel("*x = me()->x;", "static const uint3 *me(void) { return &threadIdx; } // here"),
     "argument 2 of printf": kernel('printf("%d", (__int128)n); // here'),

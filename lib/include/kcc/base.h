@@ -18,14 +18,14 @@
 
 #else
 
-// Clang drops annotations on externs, but `weak_import` leaves its mark on them. It is ignored
-// everywhere else.
+// Clang drops annotations on externs, but `weak_import` and the visibility leave their mark on
+// them. They do no harm anywhere else.
 #pragma clang diagnostic ignored "-Wignored-attributes"
 #define __global__ __attribute__((annotate("kcc.kernel"), used))
 #define __device__ __attribute__((annotate("kcc.device")))
 #define __host__
 #define __constant__ __attribute__((annotate("kcc.constant")))
-#define __shared__ __attribute__((annotate("kcc.shared"), weak_import))
+#define __shared__ __attribute__((annotate("kcc.shared"), weak_import, visibility("protected")))
 #define __launch_bounds__(...) __attribute__((annotate("kcc.bounds", __VA_ARGS__)))
 #define __noinline__ __attribute__((noinline))
 
