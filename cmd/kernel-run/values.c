@@ -2,6 +2,7 @@
 
 #include "cmd/kernel-run/data/files.h"
 #include "cmd/kernel-run/data/number.h"
+#include "lib/support/names.h"
 #include "lib/support/text.h"
 
 #include <math.h>
@@ -55,11 +56,6 @@ typedef struct {
 
 static const Generator generators[] = {
     {"zeros:", NULL}, {"ones:", fill_ones}, {"arange:", fill_ascending}, {"random:", fill_random}};
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static const Generator *find_generator(const char *text)
 {

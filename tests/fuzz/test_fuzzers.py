@@ -24,7 +24,7 @@ SMOKE_RUNS = 2000
 SOURCES = [
     "cmd/kernel-run/data/*.c",
     *(f"cmd/kernel-run/{name}.c" for name in ["arguments", "bind", "context", "manifest", "values"]),
-    *(f"lib/support/{name}.c" for name in ["arena", "diagnostics", "text"]),
+    *(f"lib/support/{name}.c" for name in ["arena", "diagnostics", "names", "text"]),
     *(f"runtime/{name}.c" for name in ["checksum", "container", "error", "manifest"]),
     "tests/fuzz/harness.c",
     "tests/fuzz/module.c",
