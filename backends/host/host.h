@@ -21,7 +21,7 @@ typedef List(LLVMValueRef) Values;
 // One instruction-set level, and what the vectorizer can count on there.
 typedef struct {
     const char *arch, *triple, *name, *features;
-    unsigned register_bytes;
+    unsigned registers, register_bytes; // of vectors
     unsigned width;      // lanes in a gang, unless the kernel calls for another number
     bool mask_registers; // every access can be masked cheaply, gathers and scatters too
     bool wide_permutes;  // has AVX-512's permutation of two registers

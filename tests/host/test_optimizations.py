@@ -226,3 +226,12 @@ def test_a_masked_access_may_span_more_than_64_elements(kcc, gang):
 def test_a_linear_rank_does_not_suggest_short_rows(kcc, index, width):
     done = kcc.try_compile(source_of(Example(f"out[{index}] = n;")), "--report", "--cpu-arch", "x86-64-v4")
     assert f"vectorized, {width} threads" in done.stderr
+
+
+@pytest.mark.parametrize(("arch", "width"), [("x86-64-v3", 16), ("x86-64-v4", 32), ("aarch64", 16)])
+def test_a_loop_s_running_values_leave_registers_to_work_in(kcc, arch, width):
+    body = f"""{GLOBAL_INDEX} int a = i, b = in[i], c = 1;
+        for (int k = 0; k < n; k++) a = a * b + in[k], b ^= c * a, c += a >> 3;
+        out[i] = a + b + c;"""
+    done = kcc.try_compile(source_of(Example(body)), "--report", "--cpu-arch", arch, "--gpu-arch", "none")
+    assert f"vectorized, {width} threads" in done.stderr

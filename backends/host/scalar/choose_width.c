@@ -8,10 +8,11 @@
 #include "backends/host/edit.h"
 
 enum {
-    COMMON_ROW = 16,    // blockDim.x of most two-dimensional blocks, or a divisor of it
-    SHORTEST_RUN = 8,   // lanes; fewer are not worth a vector
-    LONG_CHAIN = 16,    // floating-point operations
-    LARGE_KERNEL = 1500 // instructions: enough to hide their own latency
+    COMMON_ROW = 16,     // blockDim.x of most two-dimensional blocks, or a divisor of it
+    SHORTEST_RUN = 8,    // lanes; fewer are not worth a vector
+    SPARE_REGISTERS = 8, // for what a loop computes and does not carry
+    LONG_CHAIN = 16,     // floating-point operations
+    LARGE_KERNEL = 1500  // instructions: enough to hide their own latency
 };
 
 // Rough cycles for one lane.
@@ -78,8 +79,8 @@ static Estimate estimate_for(const Kernel *kernel, const Cfg *cfg, unsigned widt
 
 static bool fits_registers(const Cpu *cpu, const Estimate *estimate, unsigned width)
 {
-    uint64_t register_file = (uint64_t)cpu->register_bytes * (cpu->mask_registers ? 32 : 16);
-    return estimate->carried_bytes * width <= register_file * 3 / 4;
+    return estimate->carried_bytes * width <=
+           (uint64_t)(cpu->registers - SPARE_REGISTERS) * cpu->register_bytes;
 }
 
 static void settle(Kernel *kernel, unsigned width, unsigned rows, const char *reason)
