@@ -15,6 +15,7 @@ static const Runner *build_variant(Kernel *kernel, Layout layout)
                          .rows = rows};
     find_regions(variant);
     assign_slots(variant);
+    share_slots(variant);
     for (size_t i = 0; i < variant->regions.count; i++) {
         extract_region(variant, &variant->regions.items[i]);
         version_strides(variant, &variant->regions.items[i]);

@@ -25,6 +25,7 @@ host_sources = files(
   'regions/find_regions.c',
   'regions/limit_gangs.c',
   'regions/pin_thread.c',
+  'regions/share_slots.c',
   'regions/version_strides.c',
   'scalar/choose_width.c',
   'scalar/expand_copies.c',

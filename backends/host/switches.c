@@ -16,6 +16,7 @@ static const char *const OFF_SWITCHES[OPT_COUNT] = {
     [OPT_COMBINED_ATOMICS] = "no-combined-atomics",
     [OPT_RECOMPUTE] = "no-recompute",
     [OPT_COMPACT_SLOTS] = "no-compact-slots",
+    [OPT_SHARED_SLOTS] = "no-shared-slots",
     [OPT_GANG_LIMITS] = "no-gang-limits",
     [OPT_INTERLEAVE] = "no-interleave",
     [OPT_SWEEP] = "no-sweep",

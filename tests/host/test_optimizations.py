@@ -68,6 +68,19 @@ EXAMPLES = {
         f"{GLOBAL_INDEX} for (int k = 0; k < n % 7; k++) {{ out[i] += in[k]; __syncthreads(); }}",
         removes=r"store <32 x i32> .*, align 1\b",
     ),
+    "shared-slots": Example(
+        """__shared__ int s[64];
+        int t = threadIdx.x, v = in[t];
+        for (int k = 0; k < 150; k++) {
+            s[t] = in[t + k];
+            __syncthreads();
+            v = 3 * v + s[63 - t];
+            __syncthreads();
+        }
+        out[blockIdx.x * 64 + t] = v;""",
+        removes=r'(?s)(%\S+) = call i32 @kcc.host.restore.i32[^}]*save.i32\(i32 \d+, i32 \1\)',
+        stage="extract-region",
+    ),
     "gang-limits": Example(
         "if (threadIdx.x < n % 40) out[blockIdx.x * 64 + threadIdx.x] = 1;", shows="host.limit", stage="extract-region"
     ),

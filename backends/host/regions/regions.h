@@ -9,7 +9,7 @@
 
 // Where a value waits between regions.
 typedef struct {
-    LLVMValueRef value;
+    LLVMValueRef value; // or one of several, which are never live at the same point
     Shape shape;
     bool per_block; // one copy serves every thread; otherwise each gang has its own
 } Slot;
@@ -45,6 +45,7 @@ Shapes analyze_region(const Variant *variant, const Region *region);
 // In order:
 void find_regions(Variant *variant);
 void assign_slots(Variant *variant);
+void share_slots(Variant *variant);
 void extract_region(Variant *variant, Region *region);
 void version_strides(Variant *variant, const Region *region);
 void pin_thread(Variant *variant, const Region *region);
