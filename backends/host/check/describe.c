@@ -17,7 +17,7 @@ void read_names(Check *check)
         put_name(check, global, global_variable(global));
     for_each_function (function, check->host->module)
         for_each_inst (inst, function)
-            for_each_record(record, inst)
+            for_each_record (record, inst)
                 put_name(check, declared_address(record), LLVMDbgVariableRecordGetVariable(record));
 }
 
