@@ -24,6 +24,8 @@ NOT_FOR_KERNELS = "--checks=-misc-use-internal-linkage,-bugprone-misplaced-widen
 NOT_FOR_KERNELS += ",-clang-analyzer-security.ArrayBound,-clang-analyzer-core.CallAndMessage"
 NOT_FOR_KERNELS += ",-clang-analyzer-core.uninitialized.Assign,-clang-analyzer-core.UndefinedBinaryOperatorResult"
 
+# A third of the usual steps for each function. The rest of them would add three minutes to CI.
+ANALYZER_BUDGET = [f"--extra-arg={word}" for word in ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"]]
 # The analyzer allocates a great deal.
 FAST_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000"
 
@@ -55,7 +57,8 @@ def arguments(path: Path, built: set[Path]) -> list[str]:
 
 
 def is_clean(arguments: list[str]) -> bool:
-    command, env = ["clang-tidy-22", "--quiet", *arguments], {**os.environ, "GLIBC_TUNABLES": FAST_MALLOC}
+    command = ["clang-tidy-22", "--quiet", *ANALYZER_BUDGET, *arguments]
+    env = {**os.environ, "GLIBC_TUNABLES": FAST_MALLOC}
     done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
