@@ -5,12 +5,17 @@
 
 #include <stddef.h>
 
-static const Runner *build_variant(Kernel *kernel, Layout layout)
+enum {
+    LARGE_KERNEL = 300 // instructions
+};
+
+static const Runner *build_variant(Kernel *kernel, Layout layout, bool is_first)
 {
     Variant *variant = arena_new(kernel->host->arena, Variant);
     unsigned rows = layout == LAYOUT_FULL_ROWS ? kernel->rows : 1;
     *variant = (Variant){.kernel = kernel,
                          .layout = layout,
+                         .is_first = is_first,
                          .width = kernel->width / kernel->rows * rows,
                          .rows = rows};
     find_regions(variant);
@@ -106,6 +111,16 @@ static void report_width(const Kernel *kernel)
             host->cpu->arch, kernel->width, kernel->width_reason, kernel->width);
 }
 
+// A whole warp takes up to sixteen of the oldest processor's registers for each value, so LLVM
+// spends longer on that image than on all the others. Two thirds of it would be the code for full
+// rows.
+static bool is_too_large_to_specialize(const Kernel *kernel)
+{
+    const Host *host = kernel->host;
+    return kernel->lockstep && host->cpu->last_resort &&
+           build_cfg(host->arena, kernel->function).nodes.items[0]->tree_size > LARGE_KERNEL;
+}
+
 void build_entry_points(Kernel *kernel)
 {
     // Lanes reach a yield at different times, and would overwrite the bases of each other's rows.
@@ -115,12 +130,11 @@ void build_entry_points(Kernel *kernel)
     }
     report_width(kernel);
     isolate_points(kernel);
-    const Runner *full = build_variant(kernel, LAYOUT_FULL_ROWS);
-    const Runner *ragged =
-        kernel->width == 1
-            ? full
-            : build_variant(kernel, kernel->lockstep ? LAYOUT_LINEAR : LAYOUT_RAGGED_ROWS);
-    build_planner(kernel, full, ragged);
+    Layout general = kernel->lockstep ? LAYOUT_LINEAR : LAYOUT_RAGGED_ROWS;
+    Layout best = is_too_large_to_specialize(kernel) ? general : LAYOUT_FULL_ROWS;
+    const Runner *first = build_variant(kernel, best, true);
+    bool serves_all = best == general || kernel->width == 1;
+    build_planner(kernel, first, serves_all ? first : build_variant(kernel, general, false));
     LLVMDeleteFunction(kernel->function);
     kernel->function = NULL;
 }

@@ -78,7 +78,7 @@ EXAMPLES = {
             __syncthreads();
         }
         out[blockIdx.x * 64 + t] = v;""",
-        removes=r'(?s)(%\S+) = call i32 @kcc.host.restore.i32[^}]*save.i32\(i32 \d+, i32 \1\)',
+        removes=r"(?s)(%\S+) = call i32 @kcc.host.restore.i32[^}]*save.i32\(i32 \d+, i32 \1\)",
         stage="extract-region",
     ),
     "gang-limits": Example(
@@ -248,3 +248,12 @@ def test_a_loop_s_running_values_leave_registers_to_work_in(kcc, arch, width):
         out[i] = a + b + c;"""
     done = kcc.try_compile(source_of(Example(body)), "--report", "--cpu-arch", arch, "--gpu-arch", "none")
     assert f"vectorized, {width} threads" in done.stderr
+
+
+def test_a_large_warp_kernel_is_built_once_for_the_oldest_level(kcc):
+    source = "#include <kcc/array.h>\n" + source_of(Example("out[threadIdx.x] = kcc_sum(in, n) + kcc_median(in, n);"))
+    target = ["--cpu-arch", "x86-64", "--gpu-arch", "none"]
+    code = kcc.compile(source, *target, "--emit", "llvm").read_text()
+    assert re.findall(r"define [^\n]*@k\.(\w+)", code) == ["ragged"]
+    args = {"out": np.zeros(64, "i4"), "in": np.arange(101, dtype="i4"), "n": 101}
+    assert kcc.run(kcc.compile(source, *target), "1x64", args)["out"].tolist() == [5100] * 64

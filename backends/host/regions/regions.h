@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Kernel *kernel;
     Layout layout;
+    bool is_first; // of the kernel's, and so the one that --report describes
     unsigned width, rows;
     Cfg cfg;
     List(Region) regions; // the entry, then one for each point

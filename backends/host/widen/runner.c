@@ -418,7 +418,7 @@ Runner *build_runner(Variant *variant)
                  .columns = variant->width / variant->rows,
                  .unrolled_lanes = unrolls ? MAX_UNROLLED_LANES : 0,
                  .word = variant->width > 32 ? host->i64 : host->i32,
-                 .reports = full_rows && host->job->options->report};
+                 .reports = variant->is_first && host->job->options->report};
     LLVMPositionBuilderAtEnd(host->builder, append_block(host, runner->function, "entry"));
     LLVMSetCurrentDebugLocation2(host->builder, NULL);
     gang.description = describe_runner(kernel, runner->function);
