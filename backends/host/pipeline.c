@@ -123,6 +123,8 @@ static bool compile(Job *job)
         parse_switch(&host.switches, job->options->switches.items[i]);
     if (job->options->check || keeps_variables(&host))
         run_plainly(&host.switches);
+    // gdb would put a breakpoint on only one copy of a line.
+    host.switches.off[OPT_FULL_PATHS] |= keeps_variables(&host);
     if (host.switches.as_avx512)
         host.cpu = imitate_avx512(host.arena, host.cpu);
     host.machine = create_machine(host.cpu, job->options);

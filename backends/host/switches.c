@@ -75,8 +75,7 @@ bool parse_switch(Switches *switches, const char *word)
 
 void run_plainly(Switches *switches)
 {
-    static const Optimization reordering[] = {OPT_SWEEP, OPT_PREFETCH, OPT_FULL_PATHS, OPT_PIN,
-                                              OPT_GANG_LIMITS};
+    static const Optimization reordering[] = {OPT_SWEEP, OPT_PREFETCH, OPT_PIN, OPT_GANG_LIMITS};
     for (size_t i = 0; i < countof(reordering); i++)
         switches->off[reordering[i]] = true;
     switches->width = switches->rows = 1;
