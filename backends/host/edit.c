@@ -46,41 +46,11 @@ unsigned operand_count(LLVMValueRef inst)
     return LLVMIsACallInst(inst) ? LLVMGetNumArgOperands(inst) : (unsigned)LLVMGetNumOperands(inst);
 }
 
-unsigned param_index(LLVMValueRef param)
-{
-    unsigned index = 0;
-    while (LLVMGetParam(LLVMGetParamParent(param), index) != param)
-        index++;
-    return index;
-}
-
-static LLVMAttributeRef param_attribute(LLVMValueRef param, const char *name)
-{
-    return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(param), param_index(param) + 1,
-                                       attribute_kind(name));
-}
-
 void add_param_attribute(LLVMValueRef function, unsigned index, const char *name)
 {
     LLVMContextRef context = LLVMGetValueContext(function);
     LLVMAddAttributeAtIndex(function, index + 1,
                             LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
-}
-
-unsigned by_value_alignment(LLVMValueRef param)
-{
-    LLVMAttributeRef given = param_attribute(param, "align");
-    return given ? LLVMGetEnumAttributeValue(given) : 1;
-}
-
-bool has_by_value_attribute(LLVMValueRef value)
-{
-    return LLVMIsAArgument(value) && param_attribute(value, "byval");
-}
-
-LLVMTypeRef by_value_type(LLVMValueRef param)
-{
-    return LLVMGetTypeAttributeValue(param_attribute(param, "byval"));
 }
 
 bool calls_function(LLVMValueRef inst, const char *name)
@@ -114,14 +84,6 @@ bool is_synchronizing(LLVMValueRef inst)
     if (LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst))
         return LLVMGetVolatile(inst) || LLVMGetOrdering(inst) != LLVMAtomicOrderingNotAtomic;
     return address_of(inst) != NULL;
-}
-
-LLVMValueRef underlying_pointer(LLVMValueRef pointer)
-{
-    while (LLVMIsAGetElementPtrInst(pointer) ||
-           (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
-        pointer = LLVMGetOperand(pointer, 0);
-    return pointer;
 }
 
 GepTerm gep_term(const Host *host, LLVMValueRef gep, unsigned operand)

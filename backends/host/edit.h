@@ -15,12 +15,7 @@ bool is_scalar(LLVMTypeRef type);
 
 // Operands, without a call's callee.
 unsigned operand_count(LLVMValueRef inst);
-bool has_by_value_attribute(LLVMValueRef value);
-// The type of the struct that a parameter passes by value.
-LLVMTypeRef by_value_type(LLVMValueRef param);
-unsigned by_value_alignment(LLVMValueRef param);
 void add_param_attribute(LLVMValueRef function, unsigned index, const char *name);
-unsigned param_index(LLVMValueRef param);
 
 bool calls_function(LLVMValueRef inst, const char *name);
 // Whether `inst` calls one of the user's functions, directly or not.
@@ -31,8 +26,6 @@ LLVMValueRef address_of(LLVMValueRef inst);
 LLVMTypeRef accessed_type(LLVMValueRef inst);
 // Whether an access is volatile or atomic.
 bool is_synchronizing(LLVMValueRef inst);
-// Looks through address arithmetic.
-LLVMValueRef underlying_pointer(LLVMValueRef pointer);
 
 // What one index of a getelementptr adds to the address: index * scale + offset, in bytes.
 typedef struct {

@@ -9,6 +9,7 @@ nvptx_sources = files(
   'initializers.c',
   'inline_ptx.c',
   'names.c',
+  'neighbours.c',
   'nvptx.c',
   'restrict.c',
   'shifts.c',

@@ -79,6 +79,7 @@ static const struct {
     {"variables", nvptx_place_variables},
     {"optimize", optimize},
     // What the code generator would do badly or wrongly.
+    {"neighbours", nvptx_merge_neighbours},
     {"atomics", nvptx_lower_atomics},
     {"conversions", nvptx_select_conversions},
     {"shifts", nvptx_keep_shift_guards},
@@ -138,8 +139,11 @@ static void initialize(void)
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    // Addresses in shared, constant and private memory then take one register, not two.
-    const char *arguments[] = {"kcc", "--nvptx-short-ptr"};
+    const char *arguments[] = {
+        "kcc",
+        "--nvptx-short-ptr", // a shared, constant or private address takes one register, not two
+        "--disable-nvptx-load-store-vectorizer", // see neighbours.c
+    };
     LLVMParseCommandLineOptions(countof(arguments), arguments, NULL);
 }
 

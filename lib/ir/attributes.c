@@ -87,6 +87,35 @@ LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, cons
     return LLVMGetEnumAttributeAtIndex(function, index + 1, attribute_kind(name));
 }
 
+unsigned param_index(LLVMValueRef param)
+{
+    unsigned index = 0;
+    while (LLVMGetParam(LLVMGetParamParent(param), index) != param)
+        index++;
+    return index;
+}
+
+static LLVMAttributeRef param_attribute(LLVMValueRef param, const char *name)
+{
+    return parameter_attribute(LLVMGetParamParent(param), param_index(param), name);
+}
+
+bool has_by_value_attribute(LLVMValueRef value)
+{
+    return LLVMIsAArgument(value) && param_attribute(value, "byval");
+}
+
+LLVMTypeRef by_value_type(LLVMValueRef param)
+{
+    return LLVMGetTypeAttributeValue(param_attribute(param, "byval"));
+}
+
+unsigned by_value_alignment(LLVMValueRef param)
+{
+    LLVMAttributeRef given = param_attribute(param, "align");
+    return given ? LLVMGetEnumAttributeValue(given) : 1;
+}
+
 // nofpclass is only a hint, and the one attribute of a float that an integer cannot have.
 static void copy_at(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index)
 {

@@ -48,6 +48,9 @@ bool is_call_use(LLVMUseRef use);
 // Whether `value` calls that intrinsic, named without its type suffix: "llvm.fma".
 bool calls_intrinsic(LLVMValueRef value, const char *name);
 
+// Looks through address arithmetic.
+LLVMValueRef underlying_pointer(LLVMValueRef pointer);
+
 // A vector's element type, or `type` itself.
 LLVMTypeRef scalar_type(LLVMTypeRef type);
 // `scalar`, or a vector of it if `shape` is a vector.
@@ -75,6 +78,11 @@ const char *string_attribute(Arena *arena, LLVMValueRef function, const char *na
 void rename_attribute(Arena *arena, LLVMValueRef function, const char *from, const char *to);
 // An attribute of a function's parameter, counted from 0, or NULL.
 LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name);
+unsigned param_index(LLVMValueRef param);
+bool has_by_value_attribute(LLVMValueRef value);
+// The type of the struct that a parameter passes by value.
+LLVMTypeRef by_value_type(LLVMValueRef param);
+unsigned by_value_alignment(LLVMValueRef param);
 
 // Between functions or calls: how the result and each parameter are passed, such as `byval`.
 void copy_passing(LLVMValueRef to, LLVMValueRef from);

@@ -8,6 +8,7 @@ ir_sources = files(
   'expand_constants.c',
   'ir.c',
   'map.c',
+  'merge_accesses.c',
   'narrow_conversions.c',
   'narrow_floats.c',
   'pipelines.c',

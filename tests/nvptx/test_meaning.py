@@ -204,3 +204,25 @@ def test_aliases_and_signal_fences(kcc):
         __global__ void k(int *out) { total++, atomic_signal_fence(memory_order_seq_cst), *out = sum; }
     """
     assert kcc.run(kcc.compile(source), "1x1", {"out": np.zeros(1, "i4")})["out"].tolist() == [4]
+
+
+@pytest.mark.parametrize(("kind", "dtype"), [("uint8_t", "u1"), ("int8_t", "i1"), ("int", "i4"), ("unsigned", "u4")])
+def test_addresses_that_only_look_like_neighbours_are_not_merged(kcc, kind, dtype):
+    """One index into two element types, and narrow indices whose difference wraps."""
+    source = f"""
+        #include <stdint.h>
+        __global__ void k(int *restrict out, const int *restrict x, const {kind} *restrict at)
+        {{
+            int t = threadIdx.x, *o = out + 8 * t;
+            {kind} i = at[t], j = at[t + 64] & 62, far = j + 65;
+            int4 v = ((const int4 *)x)[i];
+            o[0] = x[i], o[1] = v.x, o[2] = v.y + v.z + v.w;
+            o[3] = ((const int2 *)x)[j].x, o[4] = ((const int2 *)x)[far].x, o[5] = ((const int2 *)x)[j].y;
+            o[6] = ((const int4 *)x)[j].x, o[7] = ((const int4 *)x)[({kind})(far - 1)].y;
+        }}
+    """
+    at = np.arange(128, dtype=dtype)
+    args = {"out": np.zeros((64, 8), "i4"), "x": np.arange(512, dtype="i4"), "at": at}
+    i, j = np.arange(64), np.arange(64, 128) & 62
+    want = [i, 4 * i, 12 * i + 6, 2 * j, 2 * (j + 65), 2 * j + 1, 4 * j, 4 * (j + 64) + 1]
+    assert_array_equal(kcc.run(kcc.compile(source), "1x64", args)["out"], np.transpose(want))

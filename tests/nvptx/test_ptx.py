@@ -48,6 +48,26 @@ def test_known_address_spaces_are_used(kcc):
     assert not re.search(r"\.shared\.b32.*%rd", ptx), "shared addresses have 32 bits"
 
 
+def test_the_fields_of_a_vector_move_together(kcc):
+    body = """
+        __shared__ float4 tile[64];
+        int t = threadIdx.x;
+        tile[t] = make_float4(in[t].w, in[t].z, in[t].y, in[t].x);
+        __syncthreads();
+        if (t < n)
+            out[t] = make_float4(tile[t + 1].y, tile[t + 1].x, tile[t + 1].w, tile[t + 1].z);
+    """
+    names = opcodes(kcc, "float4 *out, const float4 *in, int n", body)
+    moves = [name.rpartition(".")[0] for name in matching(names, r"(ld|st)\.(?!param)")]
+    assert moves == ["ld.global.v4", "st.shared.v4", "ld.shared.v4", "st.global.v4"]
+
+
+def test_some_fields_of_a_parameter_are_read_without_a_copy(kcc):
+    names = opcodes(kcc, "float *out, float4 v", "*out = v.x * v.y + v.w;")
+    assert matching(names, r"ld\.param\.v4")
+    assert not matching(names, r"(ld|st)\.local")
+
+
 def test_rounding_is_explicit_so_that_ptxas_cannot_fuse(kcc):
     body = "{0} p = {1}[0] * {1}[1]; {1}[2] = p + {1}[3]; {1}[4] = sqrt({1}[5] / {1}[6]);"
     both = "{" + body.format("float", "f") + "}" + body.format("double", "d")

@@ -11,6 +11,7 @@
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
 #include "backends/host/regions/regions.h"
+#include "lib/ir/merge_accesses.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -242,6 +243,6 @@ void extract_region(Variant *variant, Region *region)
                         host->machine);
     // Neighbouring accesses, such as a float4's, are widened best as one.
     if (variant->width > 1 && enabled(host, OPT_SHUFFLED_ACCESS))
-        run_function_passes(region->function, "load-store-vectorizer", host->plain_machine);
+        merge_accesses(region->function, host->plain_machine);
     normalize(host, region->function);
 }
