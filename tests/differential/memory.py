@@ -97,6 +97,19 @@ def copy_vector(scope: Scope) -> Node:
     )
 
 
+def read_views(scope: Scope) -> Node:
+    """One array through several types, at indices of any width that lie a constant apart."""
+    rng = scope.plan.rng
+    kind = rng.choice(["u8", "i8", "u16", "i16", "u32", "i32", "i64"])
+    views = {"u8": [""], "u32": [""], "u64": [""], "uint2": [".x", ".y"], "uint4": [".x", ".y", ".w"]}
+    reads = ""
+    for view in rng.choices(list(views), k=rng.randint(2, 5)):
+        at = rng.choice(["j", "j", f"({kind})(j + {rng.choice([1, 1, 2, 16, 64, 65, 128, 255])})"])
+        reads += f"hash = hash * 31 + fold(((const {view} *)(in_u32 + 1024))[{at}]{rng.choice(views[view])});\n"
+    start = value(scope, "u32", any_spread(scope), 1)
+    return statement(f"{{\n{kind} j = $ & {rng.choice([62, 63, 127, 254, 255])};\n{reads}}}", start)
+
+
 def store_private(scope: Scope) -> Node:
     array = scope.plan.rng.choice(scope.plan.privates)
     return update(scope, "$", array.kind, any_spread(scope), element(scope, array, any_spread(scope), 1))

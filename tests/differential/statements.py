@@ -200,6 +200,7 @@ def any_statement(scope: Scope) -> Node:
         (0.5, memory.store_from_one),
         (has("vectors"), memory.store_neighbours),
         (0.5 * has("vectors"), memory.copy_vector),
+        (has("vectors"), memory.read_views),
         (2 * bool(plan.privates), memory.store_private),
         (has("pointers"), memory.through_pointer),
         (0.5 * has("pointers"), memory.use_records),
