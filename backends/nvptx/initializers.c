@@ -1,5 +1,6 @@
-// Reports the variables whose initializers lead back to their own address. PTX must declare a
-// variable before an initializer takes its address, and cannot declare one twice.
+// Reports the initializers that cannot be written in PTX. One must not lead back to its variable's
+// address: PTX must declare a variable before an initializer takes its address, and cannot declare
+// one twice. Nor may it be a vector of bits, which the code generator would write a byte apiece.
 //
 // Runs after the optimizer, which may have removed them.
 
@@ -23,9 +24,27 @@ static void check_initializer(Gpu *gpu, LLVMValueRef constant, Map *states)
     map_put(states, constant, states);
 }
 
+static bool sets_bit_vector(Gpu *gpu, LLVMValueRef constant)
+{
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        return scalar_type(type) == LLVMInt1TypeInContext(gpu->context) && !LLVMIsNull(constant) &&
+               !LLVMIsUndef(constant);
+    bool has_members = LLVMIsAConstantArray(constant) || LLVMIsAConstantStruct(constant);
+    for (int i = 0; has_members && i < LLVMGetNumOperands(constant); i++)
+        if (sets_bit_vector(gpu, LLVMGetOperand(constant, i)))
+            return true;
+    return false;
+}
+
 void nvptx_check_initializers(Gpu *gpu)
 {
     Map states = {.arena = &gpu->job->arena};
-    for_each_global (variable, gpu->module)
+    for_each_global (variable, gpu->module) {
         check_initializer(gpu, variable, &states);
+        if (!LLVMIsDeclaration(variable) && sets_bit_vector(gpu, LLVMGetInitializer(variable)))
+            report_error(gpu, variable,
+                         "on the GPU, the initializer of '%s' cannot set a vector of bool",
+                         name_of(variable));
+    }
 }

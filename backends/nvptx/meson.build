@@ -8,6 +8,7 @@ nvptx_sources = files(
   'functions.c',
   'initializers.c',
   'inline_ptx.c',
+  'long_moves.c',
   'names.c',
   'neighbours.c',
   'nvptx.c',

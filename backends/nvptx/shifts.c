@@ -1,8 +1,16 @@
-// Keeps the guard of a shift by a 64-bit amount. PTX's shifts give 0 when the amount is too large,
-// so the code generator drops such guards, but it passes them only the amount's low 32 bits.
+// Keeps two kinds of shift from the code generator's wrong rewrites.
+//
+// PTX's shifts give 0 when the amount is too large, so it drops a guard against that, but it passes
+// them only the amount's low 32 bits.
 //
 //   before: select (icmp ult i64 %n, 64), (shl %x, %n), 0
 //   after:  select (icmp ult i64 %n, 64), (freeze (shl %x, %n)), 0
+//
+// It turns a shift that is sign-extended into a widening product, by a factor that has the wrong
+// sign if the shift is into the top bit.
+//
+//   before: shl nsw i32 %x, 31
+//   after:  shl i32 %x, 31
 
 #include "backends/nvptx/nvptx.h"
 
@@ -29,10 +37,22 @@ static void hide_shifts(LLVMBuilderRef builder, LLVMValueRef select)
     }
 }
 
-void nvptx_keep_shift_guards(Gpu *gpu)
+// A vector is taken to, whatever its amounts.
+static bool may_reach_top_bit(LLVMValueRef shift)
 {
-    for_each_function (function, gpu->module)
-        for_each_inst (inst, function)
+    LLVMTypeRef type = LLVMTypeOf(shift);
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ||
+           LLVMGetOperand(shift, 1) == int_constant(type, LLVMGetIntTypeWidth(type) - 1);
+}
+
+void nvptx_protect_shifts(Gpu *gpu)
+{
+    for_each_function (function, gpu->module) {
+        for_each_inst (inst, function) {
             if (LLVMIsASelectInst(inst) && has_wide_guard(inst))
                 hide_shifts(gpu->builder, inst);
+            if (LLVMGetInstructionOpcode(inst) == LLVMShl && may_reach_top_bit(inst))
+                LLVMSetNSW(inst, false);
+        }
+    }
 }

@@ -226,3 +226,33 @@ def test_addresses_that_only_look_like_neighbours_are_not_merged(kcc, kind, dtyp
     i, j = np.arange(64), np.arange(64, 128) & 62
     want = [i, 4 * i, 12 * i + 6, 2 * j, 2 * (j + 65), 2 * j + 1, 4 * j, 4 * (j + 64) + 1]
     assert_array_equal(kcc.run(kcc.compile(source), "1x64", args)["out"], np.transpose(want))
+
+
+@pytest.mark.parametrize(("narrow", "wide", "bits"), [("int", "long", 32), ("short", "int", 16)])
+def test_a_shift_into_the_sign_bit_stays_negative_when_widened(kcc, narrow, wide, bits):
+    source = f"""
+        __global__ void k({wide} *out, {narrow} mask)
+        {{
+            if (mask >= -1 && mask <= 0)
+                *out = ({narrow})((unsigned)mask << {bits - 1});
+        }}
+    """
+    got = kcc.run(kcc.compile(source), "1x1", {"out": np.zeros(1, f"i{bits // 4}"), "mask": -1})
+    assert got["out"].tolist() == [-(2 ** (bits - 1))]
+
+
+@LEVELS
+def test_a_long_vector_is_read_whole_before_anything_is_written(kcc, level):
+    source = """
+        typedef int Row __attribute__((vector_size(128), aligned(4)));
+        __global__ void k(int *swapped, int *moved, int one)
+        {
+            Row *rows = (Row *)swapped, first = rows[0];
+            rows[0] = rows[one], rows[one] = first;
+            *(Row *)(moved + one) = *(Row *)moved;
+        }
+    """
+    args = {"swapped": np.arange(64, dtype="i4"), "moved": np.arange(33, dtype="i4"), "one": 1}
+    got = kcc.run(kcc.compile(source, level), "1x1", args)
+    assert got["swapped"].tolist() == [*range(32, 64), *range(32)]
+    assert got["moved"].tolist() == [0, *range(32)]
