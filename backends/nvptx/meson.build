@@ -14,8 +14,8 @@ nvptx_sources = files(
   'nvptx.c',
   'restrict.c',
   'shifts.c',
-  'truncations.c',
   'variables.c',
+  'wrapping.c',
 )
 
 nvptx_backend = declare_dependency(

@@ -84,7 +84,7 @@ static const struct {
     {"conversions", nvptx_select_conversions},
     {"shifts", nvptx_protect_shifts},
     {"long-moves", nvptx_keep_long_moves},
-    {"truncations", nvptx_keep_truncations},
+    {"wrapping", nvptx_hide_wrapping},
     {"initializers", nvptx_check_initializers},
     {"names", nvptx_name_symbols},
     {"inline-ptx", nvptx_number_inline_ptx},

@@ -43,7 +43,7 @@ void nvptx_lower_atomics(Gpu *gpu);
 void nvptx_select_conversions(Gpu *gpu);
 void nvptx_protect_shifts(Gpu *gpu);
 void nvptx_keep_long_moves(Gpu *gpu);
-void nvptx_keep_truncations(Gpu *gpu);
+void nvptx_hide_wrapping(Gpu *gpu);
 void nvptx_check_initializers(Gpu *gpu);
 void nvptx_name_symbols(Gpu *gpu);
 void nvptx_number_inline_ptx(Gpu *gpu);

@@ -256,3 +256,25 @@ def test_a_long_vector_is_read_whole_before_anything_is_written(kcc, level):
     got = kcc.run(kcc.compile(source, level), "1x1", args)
     assert got["swapped"].tolist() == [*range(32, 64), *range(32)]
     assert got["moved"].tolist() == [0, *range(32)]
+
+
+@LEVELS
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_narrow_index_wraps_below_the_middle_of_a_table(kcc, level, bits):
+    source = f"""
+        #include <stdint.h>
+        typedef int{bits}_t Index;
+        __global__ void k(int *restrict out, const int *table, const Index *at)
+        {{
+            const int *middle = table - INT{bits}_MIN;
+            Index i = at[threadIdx.x], other = at[3 - threadIdx.x], apart = other - i;
+            out += 5 * threadIdx.x;
+            out[0] = middle[(Index)(i + 16)], out[1] = middle[(Index)(i - 1)], out[2] = middle[i];
+            out[3] = apart, out[4] = middle[other];
+        }}
+    """
+    dtype, half = f"i{bits // 8}", 2 ** (bits - 1)
+    at = np.array([-half, -5, half - 16, half - 1], dtype)
+    args = {"out": np.zeros((4, 5), "i4"), "table": np.arange(-half, half, dtype="i4"), "at": at}
+    got = kcc.run(kcc.compile(source, level), "1x4", args)
+    assert_array_equal(got["out"].T, [at + 16, at - 1, at, at[::-1] - at, at[::-1]])
