@@ -118,3 +118,20 @@ def test_wide_division_is_exact_around_every_multiple(kcc, kind, dtype):
         assert got["a"].tolist() == quotients
         assert got["b"].tolist() == [x - q * y for x, q, y in zip(a, quotients, b, strict=True)]
         assert got["c"].tolist() == [x - math.trunc(Fraction(x, 1000000007)) * 1000000007 for x in a]
+
+
+@pytest.mark.parametrize(("kind", "bits"), [("unsigned long", 64), ("unsigned __int128", 128)])
+def test_the_high_part_of_a_wide_product_of_shorts(kcc, kind, bits):
+    amounts = [15, 16, 17, 31, 32, 40]
+    # Each product is used once, as the instruction selector's pattern requires.
+    stores = "".join(
+        f"out[t + {64 * i}] = ({kind})a[t + {i}] * b[t + {i}] >> {amount};" for i, amount in enumerate(amounts)
+    )
+    source = f"__global__ void k(unsigned long *out, short *a, short *b) {{ int t = threadIdx.x; {stores} }}"
+    a, b = np.random.default_rng(2).integers(-(2**15), 2**15, (2, 70), "i2")
+    want = [
+        [(int(a[t + i]) * int(b[t + i]) % 2**bits >> amount) % 2**64 for t in range(64)]
+        for i, amount in enumerate(amounts)
+    ]
+    for got in at_every_level(kcc, source, {"out": np.zeros((len(amounts), 64), "u8"), "a": a, "b": b}):
+        assert got["out"].tolist() == want

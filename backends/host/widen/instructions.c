@@ -117,12 +117,13 @@ static bool follows_product(LLVMValueRef value, unsigned depth)
     return found;
 }
 
-// LLVM 22 for x86 miscompiles a shift by 32 or more of a product of extended shorts: it makes a
-// pmulh, and shifts that too far. So it is not told the amount.
+// LLVM 22 for x86 makes a pmulh of a product of extended shorts that is shifted by 16 or more,
+// which is right only if the product has 32 bits. So it is not told the amount for a wider one.
 static LLVMValueRef shift_amount(Gang *gang, LLVMValueRef shift)
 {
     LLVMValueRef operand = LLVMGetOperand(shift, 1);
-    if (!LLVMIsAConstantInt(operand) || LLVMConstIntGetZExtValue(operand) < 32 ||
+    if (!LLVMIsAConstantInt(operand) || LLVMConstIntGetZExtValue(operand) < 16 ||
+        LLVMGetIntTypeWidth(LLVMTypeOf(shift)) <= 32 ||
         !follows_product(LLVMGetOperand(shift, 0), 2))
         return vector_of(gang, operand);
     LLVMTypeRef type = LLVMFunctionType(gang->host->i32, &gang->host->i32, 1, false);
