@@ -63,6 +63,11 @@ def position(scope: Scope, length: int, spread: Spread, depth: int) -> Node:
 
 
 def element(scope: Scope, array: Array, spread: Spread, depth: int) -> Node:
+    rng = scope.plan.rng
+    if array.length >= 256 and rng.random() < 0.2:
+        # A pointer into the array, and an index that may be negative.
+        at = f"(i8)({index(scope, spread).text} + {rng.choice(STEPS)})"
+        return expression("element", f"({array.name} + {rng.choice([128, array.length - 128])})[{at}]")
     return expression("element", f"{array.name}[$]", position(scope, array.length, spread, depth))
 
 

@@ -24,6 +24,7 @@ FEATURES = {
     "privates": 0.3,
     "pointers": 0.15,
     "vectors": 0.3,
+    "bits": 0.3,
     "calls": 0.1,
     "recursion": 0.05,
     "library": 0.1,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from differential import cooperation, memory
+from differential import bits, cooperation, memory
 from differential.expressions import STEPS, condition, value
 from differential.memory import any_spread
 from differential.scope import Exit, Index, Scope, Spread, Variable
@@ -201,6 +201,10 @@ def any_statement(scope: Scope) -> Node:
         (has("vectors"), memory.store_neighbours),
         (0.5 * has("vectors"), memory.copy_vector),
         (has("vectors"), memory.read_views),
+        (4 * has("bits"), bits.twiddle),
+        (has("bits"), bits.use_bit_fields),
+        (2 * has("bits"), bits.use_packed_lanes),
+        (has("bits"), bits.move_bytes),
         (2 * bool(plan.privates), memory.store_private),
         (has("pointers"), memory.through_pointer),
         (0.5 * has("pointers"), memory.use_records),
