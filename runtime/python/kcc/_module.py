@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import json
-import operator
 import os
 import struct
 import weakref
@@ -14,46 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcc._errors import Error
+from kcc._grid import Configuration, grid_of
 from kcc._library import Device, Grid, c_string, check, created, libkcc
 from kcc._staging import Staging
 from kcc._values import Borrowed, Type, element_of, encoder_for, pointers_in
-
-Dimensions = int | tuple[int, ...]
-Configuration = (
-    tuple[Dimensions, Dimensions] | tuple[Dimensions, Dimensions, Any] | tuple[Dimensions, Dimensions, Any, int]
-)
-
-
-def _unsigned(value: Any, bits: int, what: str) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise Error(f"{what} must be an integer, not {type(value).__name__}") from None
-    if number >> bits:
-        raise Error(f"{what} cannot be {number}")
-    return number
-
-
-def _dimensions(value: Any, what: str) -> tuple[int, ...]:
-    if not isinstance(value, tuple | list):
-        return _unsigned(value, 32, what), 1, 1
-    if not 1 <= len(value) <= 3:
-        raise Error(f"{what} must have one to three dimensions")
-    return (*(_unsigned(size, 32, what) for size in value), 1, 1)[:3]
-
-
-def _grid(configuration: Any) -> Grid:
-    if not isinstance(configuration, tuple) or not 2 <= len(configuration) <= 4:
-        raise Error("a launch takes [blocks, threads], and then perhaps a stream and the shared bytes")
-    blocks, threads, stream, shared_bytes = (*configuration, 0, 0)[:4]
-    if hasattr(stream, "__cuda_stream__"):
-        stream = stream.__cuda_stream__()[1]
-    return Grid(
-        _dimensions(blocks, "blocks"),
-        _dimensions(threads, "threads"),
-        _unsigned(shared_bytes, 64, "the shared bytes"),
-        _unsigned(0 if stream is None else stream, 64, "the stream"),
-    )
 
 
 class _Loaded:
@@ -93,7 +56,7 @@ class Kernel:
         return f"<kcc.Kernel {self._signature()}>"
 
     def __getitem__(self, configuration: Configuration) -> Callable[..., None]:
-        return functools.partial(self._launch, _grid(configuration))
+        return functools.partial(self._launch, grid_of(configuration))
 
     def __call__(self, *_: object) -> None:
         raise Error(f"a launch needs its grid, as in {self._entry['name']}[blocks, threads](...)")
@@ -109,8 +72,8 @@ class Kernel:
         borrowed = Borrowed(device, grid.stream or 0, [])
         parts: list[bytes] = []
         try:
-            for encode, argument in zip(self._encoders, arguments, strict=True):
-                parts.append(encode(argument, borrowed))
+            for index, encode in enumerate(self._encoders):
+                parts.append(encode(arguments[index], borrowed))
         except Error as error:
             name = self._entry["parameters"][len(parts)]["name"]
             raise Error(f"cannot launch {self._entry['name']}: '{name}' {error}") from error.__cause__

@@ -8,7 +8,8 @@ import numbers
 import operator
 import struct
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import ml_dtypes
 import numpy as np
@@ -21,7 +22,8 @@ Type = Mapping[str, Any]
 """A type in the manifest."""
 
 
-class Borrowed(NamedTuple):
+@dataclass(slots=True)
+class Borrowed:
     """The arrays of one launch."""
 
     device: Device

@@ -1,8 +1,10 @@
 """One description of an array, whichever library it comes from."""
 
+import ctypes
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import ml_dtypes  # noqa: F401  (It teaches NumPy the names of its types.)
 import numpy as np
@@ -14,8 +16,14 @@ from kcc._library import Device, check, libkcc
 # Both protocols call CUDA's default stream 1.
 _DEFAULT_STREAM = 1
 
+# In NumPy's ABI, an array's address comes right after the object's header. Reading it there is
+# several times quicker than `array.ctypes.data`.
+_ADDRESS_OFFSET = object.__basicsize__
+_word_at = ctypes.c_size_t.from_address
 
-class View(NamedTuple):
+
+@dataclass(slots=True)
+class View:
     address: int
     dtype: np.dtype[Any]
     shape: Sequence[int]
@@ -86,7 +94,8 @@ def view_of(array: object, device: Device, stream: int = 0) -> View:
     if isinstance(array, np.ndarray):
         flags = array.flags
         strides = None if flags.c_contiguous else array.strides
-        return View(array.ctypes.data, array.dtype, array.shape, strides, flags.writeable, True, array)
+        address = _word_at(id(array) + _ADDRESS_OFFSET).value
+        return View(address, array.dtype, array.shape, strides, flags.writeable, True, array)
     if hasattr(array, "__dlpack__"):
         return _from_dlpack(array, device, stream)
     if hasattr(array, "__cuda_array_interface__"):
