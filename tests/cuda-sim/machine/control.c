@@ -22,8 +22,7 @@ static void branch(Warp *warp, const Inst *inst, uint32_t lanes)
 
 static void branch_by_index(Warp *warp, const Inst *inst, uint32_t lanes)
 {
-    for_each_lane(lane, lanes)
-    {
+    for_each_lane (lane, lanes) {
         uint64_t index = source(warp, inst, 0, lane);
         if (index >= inst->target_count)
             fault(warp, lane, FAULT_JUMP, "branch index %u of %zu", (unsigned)index,
@@ -62,7 +61,8 @@ Frame *push_frame(Warp *warp, uint32_t lanes, const Function *function, const In
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
             frame->registers[i][lane] = value;
     }
-    for_each_lane(lane, lanes) warp->lanes[lane] = (Lane){.frame = frame};
+    for_each_lane (lane, lanes)
+        warp->lanes[lane] = (Lane){.frame = frame};
     return frame;
 }
 
@@ -78,8 +78,9 @@ static Frame *leave_frame(Frame *frame, uint32_t lanes)
 
 void drop_frames(Warp *warp, uint32_t lanes)
 {
-    for_each_lane(lane, lanes) for (Frame *frame = warp->lanes[lane].frame; frame;) frame =
-        leave_frame(frame, 1U << lane);
+    for_each_lane (lane, lanes)
+        for (Frame *frame = warp->lanes[lane].frame; frame;)
+            frame = leave_frame(frame, 1U << lane);
 }
 
 static uint8_t *slot_bytes(const Frame *frame, unsigned lane, Slot slot)
@@ -91,7 +92,7 @@ static void copy_slots(Frame *to, Slots to_slots, const Frame *from, Slots from_
                        uint32_t lanes)
 {
     for (size_t i = 0; i < to_slots.count; i++)
-        for_each_lane(lane, lanes)
+        for_each_lane (lane, lanes)
             memcpy(slot_bytes(to, lane, to_slots.slots[i]),
                    slot_bytes(from, lane, from_slots.slots[i]), to_slots.slots[i].size);
 }
@@ -106,8 +107,7 @@ static bool sizes_agree(Slots a, Slots b)
 
 static void call_system(Warp *warp, const Call *call, SystemCall function, uint32_t lanes)
 {
-    for_each_lane(lane, lanes)
-    {
+    for_each_lane (lane, lanes) {
         uint64_t arguments[MAX_SYSTEM_ARGUMENTS] = {0};
         for (size_t i = 0; i < call->arguments.count; i++)
             memcpy(&arguments[i], slot_bytes(warp->frame, lane, call->arguments.slots[i]),
@@ -149,8 +149,8 @@ static void execute_call(Warp *warp, const Inst *inst, uint32_t lanes)
             fault(warp, first, FAULT_JUMP, "a call of %#llx, which is no function",
                   (unsigned long long)addresses[first]);
         uint32_t together = 0;
-        for_each_lane(lane, lanes) together |= (uint32_t)(addresses[lane] == addresses[first])
-                                               << lane;
+        for_each_lane (lane, lanes)
+            together |= (uint32_t)(addresses[lane] == addresses[first]) << lane;
         call_function(warp, inst, warp->machine->functions[index], together);
         lanes &= ~together;
     }
@@ -176,7 +176,8 @@ static void execute_return(Warp *warp, const Inst *inst, uint32_t lanes)
     }
     copy_slots(frame->caller, call->call->results, frame, frame->function->results, lanes);
     Frame *caller = leave_frame(frame, lanes);
-    for_each_lane(lane, lanes) warp->lanes[lane].frame = caller;
+    for_each_lane (lane, lanes)
+        warp->lanes[lane].frame = caller;
     follow_edge(warp, lanes, &call->next);
 }
 
