@@ -175,6 +175,7 @@ void build_entry_points(Kernel *kernel);
 
 // Passes on the widened code.
 void finish_debug_info(Host *host);
+void protect_extremes(Host *host);
 void unpack_masks(Host *host);
 
 // Generates code, and adds the image to the job.

@@ -56,6 +56,7 @@ host_sources = files(
   'widen/lanes.c',
   'widen/memory.c',
   'widen/operations.c',
+  'widen/protect_extremes.c',
   'widen/records.c',
   'widen/runner.c',
   'widen/unpack_masks.c',

@@ -38,6 +38,7 @@ static const struct {
     {"widen", NULL, build_entry_points},
     {"finish-debug-info", finish_debug_info, NULL},
     {"tidy", tidy, NULL},
+    {"protect-extremes", protect_extremes, NULL},
     {"unpack-masks", unpack_masks, NULL},
 };
 

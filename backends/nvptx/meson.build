@@ -13,6 +13,7 @@ nvptx_sources = files(
   'neighbours.c',
   'nvptx.c',
   'restrict.c',
+  'selects.c',
   'shifts.c',
   'variables.c',
   'wrapping.c',

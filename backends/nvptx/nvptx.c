@@ -3,6 +3,7 @@
 #include "backends/nvptx/nvptx.h"
 
 #include "lib/ir/division.h"
+#include "lib/ir/hide_bounds.h"
 #include "lib/ir/narrow_floats.h"
 #include "lib/support/names.h"
 
@@ -56,12 +57,25 @@ static void simplify(Gpu *gpu)
                gpu->machine);
 }
 
+static bool a_device_function_compares_floats(const Gpu *gpu)
+{
+    for_each_function (function, gpu->module)
+        for_each_inst (inst, function)
+            if (LLVMIsAFCmpInst(inst) && !is_kernel(function))
+                return true;
+    return false;
+}
+
 static void optimize(Gpu *gpu)
 {
     int level = gpu->job->options->level;
-    if (level > 0)
-        run_passes(gpu->module, arena_format(&gpu->job->arena, "default<O%d>", level),
-                   gpu->machine);
+    if (level == 0)
+        return;
+    // Inlining this early costs a few instructions, but shows which constants are compared.
+    if (a_device_function_compares_floats(gpu))
+        run_passes(gpu->module, "cgscc(inline,function(sroa,sccp))", gpu->machine);
+    run_combining_passes(gpu->module, arena_format(&gpu->job->arena, "default<O%d>", level),
+                         gpu->machine);
 }
 
 static const struct {
@@ -83,6 +97,7 @@ static const struct {
     {"atomics", nvptx_lower_atomics},
     {"conversions", nvptx_select_conversions},
     {"shifts", nvptx_protect_shifts},
+    {"selects", nvptx_keep_selects},
     {"long-moves", nvptx_keep_long_moves},
     {"wrapping", nvptx_hide_wrapping},
     {"initializers", nvptx_check_initializers},

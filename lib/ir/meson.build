@@ -6,6 +6,7 @@ ir_sources = files(
   'context.c',
   'division.c',
   'expand_constants.c',
+  'hide_bounds.c',
   'ir.c',
   'map.c',
   'merge_accesses.c',

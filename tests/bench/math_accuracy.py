@@ -12,10 +12,9 @@ import numpy as np
 
 sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("math", "accept")]
 
-from math_reference import FUNCTIONS, measure  # noqa: E402
-
 from driver import Kcc  # noqa: E402
 from harness.options import option_parser  # noqa: E402
+from math_reference import FUNCTIONS, measure  # noqa: E402
 
 STEPS, BLOCK = 1024, 256
 SWEEP = """

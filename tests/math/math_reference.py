@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import mpmath as mp
 import numpy as np
+
 from elementwise import NARROW, evaluate
 
 PRECISION = 160

@@ -9,8 +9,8 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from elementwise import NARROW, Program, check, rounded, targets
 
+from elementwise import NARROW, Program, check, rounded, targets
 from lowprec import FLOATS, INTEGERS, bits, convert, dtype_of, every_code
 from outside import succeeded, tool
 

@@ -8,6 +8,7 @@ import re
 import mpmath as mp
 import numpy as np
 import pytest
+
 from elementwise import NARROW, c_type, check, evaluate, every_pair, random_bits, special_values
 from math_reference import FUNCTIONS, call_all, measure
 

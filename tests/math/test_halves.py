@@ -5,8 +5,8 @@ from fractions import Fraction
 import ml_dtypes
 import numpy as np
 import pytest
-from elementwise import NARROW, Program, check, random_bits, rounded, targets
 
+from elementwise import NARROW, Program, check, random_bits, rounded, targets
 from fatfile import FatFile
 from lowprec import bits, convert, dtype_of, every_code
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+
 from elementwise import NARROW, Program, c_type, check, evaluate, every_pair, random_bits, rounded, special_values
 
 MODES = {"rn": np.rint, "rz": np.trunc, "ru": np.ceil, "rd": np.floor}

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from elementwise import NARROW, Program, c_type, check, evaluate, every_pair, random_bits, rounded
 
+from elementwise import NARROW, Program, c_type, check, evaluate, every_pair, random_bits, rounded
 from outside import refused
 
 LANGUAGES = pytest.mark.parametrize("name", ["kernel.c", "kernel.cu"])

@@ -2,6 +2,7 @@
 // registers. Passes that copy or reshape control flow are left out: widening multiplies each copy.
 
 #include "backends/host/host.h"
+#include "lib/ir/hide_bounds.h"
 #include "lib/ir/narrow_floats.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -27,19 +28,21 @@ static void unroll_checked_loops(Host *host)
 void simplify(Host *host)
 {
     keep_barriers_single(host);
-    run_passes(host->module,
-               "function(" COMBINE ",simplifycfg,loop-mssa(licm<no-allowspeculation>,loop-rotate,"
-               "licm),simplifycfg,loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg),"
-               "globaldce",
-               host->machine);
+    run_combining_passes(
+        host->module,
+        "function(" COMBINE ",simplifycfg,loop-mssa(licm<no-allowspeculation>,loop-rotate,"
+        "licm),simplifycfg,loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg),"
+        "globaldce",
+        host->machine);
     if (host->job->options->check && host->job->options->level)
         unroll_checked_loops(host);
     expand_copies(host);
     lower_narrow_floats(host->module, host->cpu->half ? NARROW_CONVERTS : NARROW_NONE, NARROW_NONE);
-    run_passes(host->module,
-               "function(sroa,scalarizer,gvn<no-pre;no-load-pre>," COMBINE ",dse,adce,simplifycfg),"
-               "globaldce",
-               host->machine);
+    run_passes(host->module, "function(sroa,scalarizer,gvn<no-pre;no-load-pre>)", host->machine);
+    run_combining_passes(host->module,
+                         "function(" COMBINE ",dse,adce,simplifycfg),"
+                         "globaldce",
+                         host->machine);
 }
 
 void normalize(Host *host, LLVMValueRef function)
