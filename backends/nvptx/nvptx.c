@@ -57,23 +57,11 @@ static void simplify(Gpu *gpu)
                gpu->machine);
 }
 
-static bool a_device_function_compares_floats(const Gpu *gpu)
-{
-    for_each_function (function, gpu->module)
-        for_each_inst (inst, function)
-            if (LLVMIsAFCmpInst(inst) && !is_kernel(function))
-                return true;
-    return false;
-}
-
 static void optimize(Gpu *gpu)
 {
     int level = gpu->job->options->level;
     if (level == 0)
         return;
-    // Inlining this early costs a few instructions, but shows which constants are compared.
-    if (a_device_function_compares_floats(gpu))
-        run_passes(gpu->module, "cgscc(inline,function(sroa,sccp))", gpu->machine);
     run_combining_passes(gpu->module, arena_format(&gpu->job->arena, "default<O%d>", level),
                          gpu->machine);
 }

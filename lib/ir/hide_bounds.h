@@ -4,6 +4,5 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 
-// As run_passes, for a pipeline that has `instcombine`. It must know the constants that floats are
-// compared with, so small functions should be inlined already.
+// As run_passes, for a pipeline that has `instcombine`.
 void run_combining_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);

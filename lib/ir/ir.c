@@ -80,6 +80,15 @@ bool calls_intrinsic(LLVMValueRef value, const char *name)
     return LLVMGetIntrinsicID(callee) == LLVMLookupIntrinsicID(name, strlen(name));
 }
 
+bool orders_floats(LLVMValueRef inst)
+{
+    if (!LLVMIsAFCmpInst(inst))
+        return false;
+    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(inst);
+    return (predicate >= LLVMRealOGT && predicate <= LLVMRealOLE) ||
+           (predicate >= LLVMRealUGT && predicate <= LLVMRealULE);
+}
+
 LLVMValueRef underlying_pointer(LLVMValueRef pointer)
 {
     while (LLVMIsAGetElementPtrInst(pointer) ||

@@ -7,6 +7,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+// The intrinsic that copies a float, in a way that LLVM cannot see through.
+#define FENCE "llvm.arithmetic.fence"
+
 // Each loop but for_each_block allows its body to delete the current item.
 #define FOR_EACH_(Type, item, first, next)                                                         \
     for (Type item = (first), item##_next; (item) && (item##_next = next(item), true);             \
@@ -47,6 +50,8 @@ LLVMValueRef callee_of(LLVMValueRef value);
 bool is_call_use(LLVMUseRef use);
 // Whether `value` calls that intrinsic, named without its type suffix: "llvm.fma".
 bool calls_intrinsic(LLVMValueRef value, const char *name);
+// Whether `inst` compares floats with <, <=, > or >=.
+bool orders_floats(LLVMValueRef inst);
 
 // Looks through address arithmetic.
 LLVMValueRef underlying_pointer(LLVMValueRef pointer);

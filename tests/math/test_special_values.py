@@ -136,6 +136,24 @@ def test_a_second_clamp_is_not_dropped(kcc, dtype, bound):
     check(kcc, expected, "threadIdx.x", x, y, n, functions)
 
 
+@TYPES
+@np.errstate(invalid="ignore")
+def test_nor_is_one_whose_bound_is_disguised(kcc, dtype):
+    x, y, n = inputs(dtype)
+    bodies = [
+        "T b[2] = {1, 1}; for (int k = 0; k < 2; k++) x = k ? (x > b[k] ? x : b[k]) : (x < b[k] ? b[k] : x); return x;",
+        "T v = -x > -1 ? 1 : x; return v > 1 ? v : 1;",
+        "T v = x - 1 < 0 ? 1 : x; return v > 1 ? v : 1;",
+        "T b = 0; for (int k = 0; k < 4; k++) b += 0.25f; T v = x < b ? b : x; return v > b ? v : b;",
+    ]
+    functions = "".join(
+        f"static __device__ __attribute__((noinline, cold)) T pair{i}(T x) {{ {body} }}"
+        for i, body in enumerate(bodies)
+    )
+    expected = {f"pair{i}(x)": np.where(x > 1, x, 1) for i in range(len(bodies))}
+    check(kcc, expected, "threadIdx.x", x, y, n, functions)
+
+
 def whole(a):
     return np.trunc(np.clip(np.nan_to_num(a), -(2.0**31), 2.0**31 - 1)) + 0.0
 

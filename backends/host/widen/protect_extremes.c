@@ -13,8 +13,6 @@
 
 #include "backends/host/edit.h"
 
-#define FENCE "llvm.arithmetic.fence"
-
 static void wrap_operand(Host *host, LLVMValueRef inst, unsigned index, const char *intrinsic)
 {
     LLVMValueRef operand = LLVMGetOperand(inst, index);
@@ -36,15 +34,6 @@ static void hide_operands(Host *host, LLVMValueRef call)
         return;
     wrap_operand(host, call, 0, FENCE);
     wrap_operand(host, call, 1, FENCE);
-}
-
-static bool compares_sizes(LLVMValueRef inst)
-{
-    if (!LLVMIsAFCmpInst(inst))
-        return false;
-    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(inst);
-    return (predicate >= LLVMRealOGT && predicate <= LLVMRealOLE) ||
-           (predicate >= LLVMRealUGT && predicate <= LLVMRealULE);
 }
 
 static bool is_quiet(LLVMValueRef value)
@@ -69,7 +58,7 @@ void protect_extremes(Host *host)
         for_each_inst (inst, function) {
             if (host->cpu->mask_registers && is_extreme(inst))
                 hide_operands(host, inst);
-            else if (host->cpu->arm && compares_sizes(inst))
+            else if (host->cpu->arm && orders_floats(inst))
                 compare_copies(host, inst);
         }
     }
