@@ -194,6 +194,7 @@ struct Kernel {
     bool is_twin;
     Runner *runner;  // of a twin
     bool lockstep;   // a gang must be exactly a warp
+    bool vast;       // is so large that short code matters more than speed
     bool plain;      // is run by the plain executor, and not widened
     bool ordered;    // may wait for other blocks
     bool logs;       // puts its atomics on global memory in a log
@@ -243,6 +244,7 @@ void retarget(Host *host);
 void lower_allocas(Host *host);
 void mark_lines(Host *host);
 void inline_calls(Host *host);
+void inline_tiles(Host *host);
 void instrument(Host *host);
 void keep_variables(Host *host);
 void limit_unrolling(Host *host);
@@ -305,6 +307,9 @@ LLVMValueRef name_shared(Host *host, LLVMValueRef function, LLVMValueRef variabl
 bool can_interleave(Host *host, LLVMValueRef array);
 // Makes room in each gang's private memory, and returns its offset.
 uint64_t reserve_private(Kernel *kernel, uint64_t lane_bytes, uint64_t alignment);
+
+// Inlines the calls that inline_tiles may leave, in the functions wanted. Returns whether it did.
+bool inline_tiles_in(Host *host, bool (*wanted)(const Host *host, LLVMValueRef function));
 
 // Parts of `simplify`.
 void expand_copies_in(Host *host, LLVMValueRef function);

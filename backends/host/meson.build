@@ -59,6 +59,7 @@ host_sources = files(
   'scalar/expand_copies.c',
   'scalar/expand_saturation.c',
   'scalar/inline_calls.c',
+  'scalar/inline_tiles.c',
   'scalar/jam_loops.c',
   'scalar/join_blocks.c',
   'scalar/limit_unrolling.c',

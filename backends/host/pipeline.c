@@ -174,6 +174,7 @@ static const Pass(Host) PROGRAM_PASSES[] = {
     {"guard-division", guard_division, PASS_ORDINARY},
     {"keep-lockstep", keep_lockstep, PASS_ORDINARY},
     {"inline-calls", inline_calls, PASS_ORDINARY},
+    {"inline-tiles", inline_tiles, PASS_ORDINARY},
     {"settle-ptx", settle_ptx, PASS_ORDINARY},
     {"instrument", instrument, PASS_ORDINARY},
     {"keep-variables", keep_variables, PASS_ORDINARY},

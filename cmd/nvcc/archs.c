@@ -105,3 +105,12 @@ void print_archs(const char *prefix)
         if (is_known(number))
             printf("%s%u\n", prefix, number);
 }
+
+void print_native_archs(Invocation *invocation)
+{
+    Words archs = {0};
+    add_native(invocation, &archs);
+    for (size_t i = 0; i < archs.count; i++)
+        if (!has_word((Words){.items = archs.items, .count = i}, archs.items[i]))
+            printf("%s%s", i ? "," : "", archs.items[i] + strlen("sm_"));
+}

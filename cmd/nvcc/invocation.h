@@ -73,3 +73,5 @@ void add_gencode(Invocation *invocation, const char *value, Words *archs);
 // The macro that lists the architectures, as an option.
 const char *arch_list_macro(Invocation *invocation);
 void print_archs(const char *prefix);
+// The numbers that -arch=native stands for, as __nvcc_device_query prints them.
+void print_native_archs(Invocation *invocation);

@@ -37,7 +37,9 @@ static bool check_files(Invocation *invocation)
             continue;
         files++;
         sources += is_source(input);
-        if (!invocation->dry_run && access(input->word, R_OK) != 0)
+        // Builds ask for the host compiler's version with `nvcc .c -Xcompiler --version`.
+        bool is_host_source = input->kind == INPUT_C || input->kind == INPUT_CXX;
+        if (!invocation->dry_run && !is_host_source && access(input->word, R_OK) != 0)
             complain(diagnostics, "cannot read %s: %s", input->word, strerror(errno));
         const char *outputs[] = {invocation->output, invocation->rule_file};
         for (size_t i = 0; i < countof(outputs); i++)
@@ -161,8 +163,14 @@ int main(int argc, char **argv)
     catch_crashes();
     Diagnostics diagnostics = {0};
     Invocation invocation = {.diagnostics = &diagnostics};
+    const char *name = argc ? path_stem(&invocation.arena, argv[0]) : "";
+    if (strcmp(name, "__nvcc_device_query") == 0) {
+        print_native_archs(&invocation);
+        arena_release(&invocation.arena);
+        return 0;
+    }
     // Meson asks nvlink for its version.
-    if (argc && strcmp(path_stem(&invocation.arena, argv[0]), "nvlink") == 0)
+    if (strcmp(name, "nvlink") == 0)
         invocation.goal = GOAL_DEVICE_LINK;
 
     bool wanted = read_options(argv, &invocation);

@@ -26,6 +26,7 @@ toolkit_target = cuda_home_dir / 'targets' / host_machine.cpu_family() + '-linux
 toolkit_links = [
   [cuda_home_dir / 'bin', 'nvcc', nvcc_path],
   [cuda_home_dir / 'bin', 'nvlink', nvcc_path],
+  [cuda_home_dir / 'bin', '__nvcc_device_query', nvcc_path],
   [cuda_home_dir, 'include', headers_dir],
   [toolkit_target, 'include', headers_dir],
   [toolkit_target, 'lib', cuda_home_dir / 'lib64'],

@@ -7,6 +7,10 @@
 
 #include "lib/ir/ir.h"
 
+// On the function that does a matrix instruction's shuffles and arithmetic. It touches no memory,
+// and is called just after a warp has met. Its first two parameters are the members and the lane.
+#define TILES_ATTRIBUTE "kcc.tiles"
+
 typedef enum {
     PLACEHOLDER_NONE,
     // finish_ptx removes these.

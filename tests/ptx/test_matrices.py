@@ -65,8 +65,11 @@ def product_kernel(form, counts):
     }}"""
 
 
-@pytest.mark.parametrize("form", PRODUCTS)
-def test_a_product_has_the_documented_layout(kcc, form):
+@pytest.mark.parametrize(
+    ("form", "flags"),
+    [(form, ()) for form in PRODUCTS] + [(form, ("-Xkeep-calls", "-Xverify")) for form in PRODUCTS[2::3]],
+)
+def test_a_product_has_the_documented_layout(kcc, form, flags):
     rows, depth = map(int, re.match(r"m(\d+)n8k(\d+)", form).groups())
     types = [word for word in form.split(".")[1:] if re.search(r"\d", word)]
     rng = np.random.default_rng(0)
@@ -77,7 +80,7 @@ def test_a_product_has_the_documented_layout(kcc, form):
     args = {"d": registers(np.minimum(d, 2**31 - 1), types[0], 2), "a": registers(a, types[1], each)}
     args |= {"b": registers(b, types[2], each), "c": registers(c, types[3], 2)}
     args = {name: value.view(np.float64) if "f64" in form else value for name, value in args.items()}
-    fat = kcc.compile(product_kernel(form, [value.shape[1] for value in args.values()]), "--gpu-arch", "sm_90")
+    fat = kcc.compile(product_kernel(form, [value.shape[1] for value in args.values()]), "--gpu-arch", "sm_90", *flags)
     np.testing.assert_array_equal(kcc.run(fat, "1x32", args | {"d": np.zeros_like(args["d"])})["d"], args["d"])
 
 
@@ -91,7 +94,7 @@ def test_sums_round_alike_on_both_devices(kcc, form):
     assert kcc.run(fat, "1x32", {"d": zeros, "a": a, "b": b, "c": zeros})["d"].all()
 
 
-@pytest.mark.parametrize("flags", [(), ("-X", "plain")], ids=["vectors", "plain"])
+@pytest.mark.parametrize("flags", [(), ("-Xkeep-calls",), ("-Xplain",), ("-Xplain", "-Xkeep-calls")], ids=" ".join)
 def test_tiles_move_in_and_out_of_shared_memory(kcc, flags):
     source = r"""
         __global__ void k(unsigned short *memory, unsigned *out) {
@@ -122,3 +125,23 @@ def test_tiles_move_in_and_out_of_shared_memory(kcc, flags):
     tiles = [*backwards, forwards[0].T, forwards[1].T, backwards[0], backwards[0].T]
     np.testing.assert_array_equal(got["out"].T, [np.ascontiguousarray(tile).view(np.uint32).ravel() for tile in tiles])
     np.testing.assert_array_equal(got["memory"][::-1], np.concatenate([backwards[2].T, backwards[3].T, *backwards[2:]]))
+
+
+def test_a_vast_kernel_calls_its_products_in_blocks_of_any_shape(kcc):
+    product = """asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+        "{%0, %1, %2, %3};" : "+f"(s[0]), "+f"(s[1]), "+f"(s[2]), "+f"(s[3]) : "r"(a[0]), "r"(a[1]), "r"(b));"""
+    source = f"""__device__ void step(float *s, const unsigned *a, unsigned b) {{ {product} }}
+        __global__ void k(float4 *d, unsigned *a, unsigned *b) {{
+            int lane = threadIdx.y * blockDim.x + threadIdx.x;
+            float s[4] = {{0}};
+            {"step(s, a + 2 * lane, b[lane]);" * 30}
+            d[lane] = make_float4(s[0], s[1], s[2], s[3]);
+        }}"""
+    rng = np.random.default_rng(0)
+    a, b = small_numbers(rng, "f16", (16, 8)), small_numbers(rng, "f16", (8, 8))
+    args = {"d": np.zeros((32, 4), np.float32), "a": registers(a, "f16", 2), "b": registers(b, "f16", 2)}
+    fat = kcc.compile(source)
+    assert b"tiles" in fat.read_bytes()
+    for grid in ("1x32", "1,1x8,4"):
+        got = kcc.run(fat, grid, args)["d"].view(np.uint32).reshape(32, 4)
+        np.testing.assert_array_equal(got, registers(30 * a @ b.T, "f32", 2))

@@ -7,6 +7,7 @@
 #include "backends/host/analysis/waits.h"
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
+#include "lib/ptx/ptx.h"
 
 // Returns what makes a thread pause in the function itself, or NULL.
 static const char *find_pause(Host *host, LLVMValueRef function)
@@ -37,14 +38,22 @@ static void mark(const Host *host, LLVMValueRef function, const char *pause)
                                       pause));
 }
 
+static bool runs_one_thread(const Host *host, LLVMValueRef function)
+{
+    (void)host;
+    return is_plain(function);
+}
+
 void choose_executor(Host *host)
 {
     Map pauses = {.arena = host->arena};
     for_each_function (function, host->module)
         host->calls_poll |= !is_kernel(function) && function_polls(function);
     for_each_function (function, host->module) {
-        const char *pause =
-            LLVMIsDeclaration(function) || is_kernel(function) ? NULL : find_pause(host, function);
+        if (LLVMIsDeclaration(function) || is_kernel(function) ||
+            has_string_attribute(function, TILES_ATTRIBUTE))
+            continue;
+        const char *pause = find_pause(host, function);
         if (pause) {
             map_put(&pauses, function, (void *)pause);
             mark(host, function, pause);
@@ -58,4 +67,5 @@ void choose_executor(Host *host)
         if (host->switches.plain && is_kernel(function))
             add_string_attribute(function, PLAIN_ATTRIBUTE, "-X asked for that");
     }
+    inline_tiles_in(host, runs_one_thread);
 }

@@ -7,6 +7,7 @@
 #include "backends/host/widen/calls.h"
 #include "backends/host/widen/control.h"
 #include "lib/ir/clone.h"
+#include "lib/ptx/ptx.h"
 
 #include <assert.h>
 
@@ -112,7 +113,8 @@ static void build_body(Host *host, const WideCallee *callee)
     if (has_result)
         frame.result = local_cell(frame.gang, &VARYING, type);
 
-    widen_function(frame.gang, mask_from_bits(simd, LLVMGetLastParam(wide)),
+    bool whole_warp = has_string_attribute(callee->scalar, TILES_ATTRIBUTE);
+    widen_function(frame.gang, whole_warp ? NULL : mask_from_bits(simd, LLVMGetLastParam(wide)),
                    !host->cpu->mask_registers);
     LLVMBuildRet(host->builder, has_result ? read_cell(frame.gang, &frame.result).vector : NULL);
     LLVMDeleteFunction(placed.function);

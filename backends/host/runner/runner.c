@@ -422,10 +422,11 @@ void build_runner(Variant *variant)
         .shared = kernel->shared.items,
         .lockstep = kernel->lockstep,
         .ragged = !full_rows,
+        .vast = kernel->vast,
         .report = variant->is_first ? start_report(host, &variant->cfg) : NULL,
         .unrolled_lanes =
-            full_rows && enabled(host, OPT_UNROLLED_LANES) ? copies->unrolled_lanes : 0,
-        .unmasked = full_rows ? copies->most_unmasked : copies->ragged_unmasked,
+            full_rows && !kernel->vast && enabled(host, OPT_UNROLLED_LANES) ? copies->unrolled_lanes : 0,
+        .unmasked = full_rows && !kernel->vast ? copies->most_unmasked : copies->ragged_unmasked,
     };
     unsigned registers = (variant->width * sizeof(float) - 1) / host->cpu->register_bytes + 1;
     unsigned budget = variant->is_first ? copies->optimized : copies->ragged_optimized;

@@ -4,6 +4,7 @@
 #include "backends/host/analysis/calls.h"
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
+#include "lib/ptx/ptx.h"
 
 enum {
     MAX_PRIVATE_BYTES = 16 << 10 // for each lane; a gang's go in the spare part of a worker's stack
@@ -31,7 +32,8 @@ void choose_calls(Host *host)
     Reach effects = find_reach(host->arena, host->module, is_not_functional);
     Survey survey = {inlines_none, .totals.arena = host->arena};
     for_each_function (function, host->module) {
-        if (LLVMIsDeclaration(function) || is_kernel(function) || reaches(&others, function))
+        if (LLVMIsDeclaration(function) || is_kernel(function) ||
+            (reaches(&others, function) && !has_string_attribute(function, TILES_ATTRIBUTE)))
             continue;
         const Totals *totals = measure_function(&survey, function);
         if (totals->recursive || totals->private_bytes > MAX_PRIVATE_BYTES)

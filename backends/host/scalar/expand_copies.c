@@ -7,7 +7,8 @@
 #include <llvm-c/DebugInfo.h>
 
 enum {
-    MAX_STRAIGHT = 32 // elements
+    MAX_STRAIGHT = 32, // elements
+    PACK_BYTES = 16,
 };
 
 typedef struct {
@@ -102,6 +103,11 @@ static void expand(Host *host, LLVMValueRef call)
     while (size % unit)
         unit /= 2;
     copy.element = LLVMIntTypeInContext(host->context, 8 * unit);
+    // As for a float4, a lane's bytes then stay together.
+    if (!in_private && !copy.fills && size == PACK_BYTES) {
+        copy.element = LLVMVectorType(copy.element, size / unit);
+        unit = size;
+    }
     copy.count = size / unit;
 
     if (copy.count <= MAX_STRAIGHT)

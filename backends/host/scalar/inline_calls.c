@@ -10,6 +10,7 @@
 #include "backends/host/analysis/origins.h"
 #include "backends/host/edit.h"
 #include "lib/ir/chains.h"
+#include "lib/ptx/ptx.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -82,10 +83,19 @@ static bool is_better_called(const Choice *choice, LLVMValueRef function, double
            !(passing & PASSES_PRIVATE || reaches(&choice->context, function));
 }
 
+static bool may_call_tiles(const Host *host)
+{
+    return enabled(host, OPT_VECTOR_CALLS) && !host->job->options->check &&
+           !host->job->options->debug;
+}
+
 static bool inlines(void *choice, LLVMValueRef function, const Totals *totals)
 {
     if (totals->recursive)
         return false;
+    // inline_tiles decides for each kernel, when its size is known.
+    if (has_string_attribute(function, TILES_ATTRIBUTE))
+        return !may_call_tiles(((const Choice *)choice)->host);
     if (totals->collectives)
         return is_used_once(function) || totals->size <= MAX_COOPERATIVE_SIZE;
     if (is_outlined(function) ||

@@ -2,7 +2,8 @@
 //
 // The pragma mostly serves to keep arrays in registers, so the first loops to stay rolled are those
 // that index none. If that is not enough, the arrays are too large for registers anyway, and only
-// short loops are unrolled.
+// short loops are unrolled. If the function is still vast, that holds for loops without the pragma
+// too, which LLVM would unroll up to a larger size.
 //
 // Requires: inlined code, with its counters in registers.
 
@@ -73,8 +74,10 @@ static unsigned count_trips(Host *host, Map *phis, const Loop *loop)
 {
     const Node *header = loop->header;
     const Node *before = header->preds.items[header->preds.items[0] == loop->latch];
-    const Node *test = condition_of(loop->latch) ? loop->latch : header;
     enter_header(host, phis, header, before);
+    // After a `break`, the latch only asks whether the loop was left.
+    LLVMValueRef last = condition_of(loop->latch);
+    const Node *test = last && evaluate(host, phis, last, 0) ? loop->latch : header;
     unsigned trips = test == loop->latch;
     LLVMValueRef taken = NULL;
     while (condition_of(test) && (taken = evaluate(host, phis, condition_of(test), 0)) &&
@@ -134,15 +137,23 @@ static bool indexes_array(const Cfg *cfg, const Loop *loop)
     return false;
 }
 
-// By the loops' headers, or 1 for a loop that does not ask to be unrolled.
-static unsigned *count_all_trips(Host *host, const Cfg *cfg, Map *phis)
+// Which loops are unrolled.
+typedef struct {
+    double limit; // on the size that one then has
+    bool arrays;  // those over private arrays, whatever their size
+    bool unasked; // the limit is for every loop, with the pragma or not
+} Rule;
+
+// By the loops' headers, or 1 for a loop that the rule leaves to LLVM.
+static unsigned *count_all_trips(Host *host, const Cfg *cfg, Map *phis, Rule rule)
 {
     unsigned *trips = arena_array(host->arena, unsigned, cfg->nodes.count);
     for (size_t i = 0; i < cfg->nodes.count; i++) {
         const Loop *loop = cfg->nodes.items[i]->loop;
         if (is_header(cfg->nodes.items[i]))
-            trips[i] =
-                asks_to_unroll(host, loop->latch->terminator) ? count_trips(host, phis, loop) : 1;
+            trips[i] = rule.unasked || asks_to_unroll(host, loop->latch->terminator)
+                           ? count_trips(host, phis, loop)
+                           : 1;
     }
     return trips;
 }
@@ -168,12 +179,11 @@ static bool has_long_vectors(Host *host, const Cfg *cfg, const Map *phis, const 
     return false;
 }
 
-// Returns the function's size if only loops up to `limit` were unrolled, and perhaps those over
-// arrays. Lists the hints of the others in `rolled`.
-static double plan_unrolling(Host *host, const Cfg *cfg, double limit, bool arrays, Map *rolled)
+// Returns the function's size under the rule, and adds the latches of the other loops to `rolled`.
+static double plan_unrolling(Host *host, const Cfg *cfg, Rule rule, Values *rolled)
 {
     Map phis = {.arena = host->arena};
-    const unsigned *trips = count_all_trips(host, cfg, &phis);
+    const unsigned *trips = count_all_trips(host, cfg, &phis, rule);
     bool vectors = has_long_vectors(host, cfg, &phis, trips);
     double *bodies = arena_array(host->arena, double, cfg->nodes.count), total = 0; // by header
     for (size_t i = cfg->nodes.count; i-- > 0;) {
@@ -185,11 +195,10 @@ static double plan_unrolling(Host *host, const Cfg *cfg, double limit, bool arra
             bool over_array = trips[i] > 1 && indexes_array(cfg, around);
             bool long_vector = vectors && over_array && is_long_vector(trips[i], size);
             if (trips[i] > 1 &&
-                (long_vector || (size * trips[i] > limit && !(arrays && over_array))) &&
+                (long_vector || (size * trips[i] > rule.limit && !(rule.arrays && over_array))) &&
                 (size * trips[i] > host->costs.copies->unrolled_kernel ||
                  !walks_table(host, cfg, &phis, around)))
-                map_put(rolled, LLVMGetMetadata(around->latch->terminator, loop_kind(host)),
-                        rolled);
+                list_push(host->arena, *rolled, around->latch->terminator);
             else
                 size *= trips[i];
             around = around->parent;
@@ -199,21 +208,39 @@ static double plan_unrolling(Host *host, const Cfg *cfg, double limit, bool arra
     return total;
 }
 
-static void limit_in(Host *host, LLVMValueRef function, const Values *latches)
+// Returns the size that the function will have.
+static double limit_asked(Host *host, LLVMValueRef function, const Values *latches)
 {
     // The analysis needs a form that would spoil the original for LLVM's passes.
     LLVMValueRef copy = clone_function(host->arena, host->builder, function);
     normalize(host, copy);
     Cfg cfg = cfg_of(host, copy);
     const Copies *copies = host->costs.copies;
-    Map rolled = {.arena = host->arena};
-    if (plan_unrolling(host, &cfg, INFINITY, false, &rolled) > copies->unrolled_kernel &&
-        plan_unrolling(host, &cfg, copies->unrolled_loop, true, &rolled) > copies->unrolled_arrays)
-        plan_unrolling(host, &cfg, copies->unrolled_loop, false, &rolled);
+    Values rolled = {0};
+    double size = plan_unrolling(host, &cfg, (Rule){.limit = INFINITY}, &rolled);
+    if (size > copies->unrolled_kernel) {
+        size = plan_unrolling(host, &cfg, (Rule){copies->unrolled_loop, .arrays = true}, &rolled);
+        if (size > copies->unrolled_arrays)
+            size = plan_unrolling(host, &cfg, (Rule){.limit = copies->unrolled_loop}, &rolled);
+    }
+    Map hints = {.arena = host->arena};
+    for (size_t i = 0; i < rolled.count; i++)
+        map_put(&hints, LLVMGetMetadata(rolled.items[i], loop_kind(host)), &hints);
     LLVMDeleteFunction(copy);
     for (size_t i = 0; i < latches->count; i++)
-        if (map_get(&rolled, LLVMGetMetadata(latches->items[i], loop_kind(host))))
+        if (map_get(&hints, LLVMGetMetadata(latches->items[i], loop_kind(host))))
             set_unrolling(host, latches->items[i], 1);
+    return size;
+}
+
+static void limit_all(Host *host, LLVMValueRef function)
+{
+    normalize(host, function);
+    Cfg cfg = cfg_of(host, function);
+    Values rolled = {0};
+    plan_unrolling(host, &cfg, (Rule){host->costs.copies->unrolled_loop, .unasked = true}, &rolled);
+    for (size_t i = 0; i < rolled.count; i++)
+        set_unrolling(host, rolled.items[i], 1);
 }
 
 void limit_unrolling(Host *host)
@@ -223,7 +250,8 @@ void limit_unrolling(Host *host)
         for_each_block (block, function)
             if (asks_to_unroll(host, LLVMGetBasicBlockTerminator(block)))
                 list_push(host->arena, latches, LLVMGetBasicBlockTerminator(block));
-        if (latches.count && enabled(host, OPT_ROLLED_LOOPS))
-            limit_in(host, function, &latches);
+        if (latches.count && enabled(host, OPT_ROLLED_LOOPS) &&
+            limit_asked(host, function, &latches) > host->costs.copies->vast_kernel)
+            limit_all(host, function);
     }
 }

@@ -10,6 +10,7 @@
 #include "backends/host/analysis/calls.h"
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
+#include "lib/ptx/ptx.h"
 
 enum {
     INDEX_COUNT = 12, // three axes each of BUILTIN_THREAD_IDX to BUILTIN_GRID_DIM
@@ -37,7 +38,7 @@ static void add_context_param(Host *host, LLVMValueRef old)
     add_attribute(function, "nounwind", 0);
     if (has_attribute(old, "cold"))
         add_attribute(function, "cold", 0);
-    static const char *const MARKS[] = {WIDENED_ATTRIBUTE, FUNCTIONAL_ATTRIBUTE};
+    static const char *const MARKS[] = {WIDENED_ATTRIBUTE, FUNCTIONAL_ATTRIBUTE, TILES_ATTRIBUTE};
     for (size_t i = 0; i < countof(MARKS); i++)
         if (has_string_attribute(old, MARKS[i]))
             add_string_attribute(function, MARKS[i], "");
@@ -122,7 +123,8 @@ static void rewrite_kernel(Host *host, LLVMValueRef kernel, const Values *shared
     for_each_inst (inst, kernel) {
         if (!calls_out_of_line(inst))
             continue;
-        bool reads = !callee_of(inst) || reaches(readers, callee_of(inst));
+        bool reads = !callee_of(inst) ||
+                     (reaches(readers, callee_of(inst)) && !calls_marked(inst, TILES_ATTRIBUTE));
         if (reads && !context)
             context = build_context(host, kernel, shared);
         pass_to(host, inst, reads ? context : LLVMConstNull(host->ptr));

@@ -3,6 +3,7 @@
 #include "backends/host/analysis/row_length.h"
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
+#include "lib/ptx/ptx.h"
 
 #include <stdlib.h>
 
@@ -46,7 +47,10 @@ void survey(Kernel *kernel)
 {
     if (kernel->is_twin)
         return;
+    kernel->vast = kernel->host->switches.keep_calls ||
+                   function_size(kernel->function) > kernel->host->costs.copies->vast_kernel;
     for_each_inst (inst, kernel->function) {
+        kernel->vast |= calls_marked(inst, TILES_ATTRIBUTE);
         kernel->lockstep |= is_warp_operation(builtin_of(inst)) || needs_lockstep(inst);
         kernel->has_rows |= reads_row(inst);
         kernel->reads_rows |=

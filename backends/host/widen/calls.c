@@ -1,6 +1,7 @@
 #include "backends/host/widen/calls.h"
 
 #include "backends/host/widen/forms.h"
+#include "lib/ptx/ptx.h"
 
 enum {
     // Of one function for one width. After these, every argument is taken to be varying.
@@ -75,6 +76,17 @@ static WideCallee *find_callee(const Gang *gang, LLVMValueRef scalar, const Shap
     return NULL;
 }
 
+// The gang is a warp, so its lanes are known even where the kernel has to compute them.
+static void fix_tile_shapes(Shape *shapes, unsigned count)
+{
+    shapes[0] = shapes[count - 1] = (Shape){.kind = SHAPE_UNIFORM}; // members, and the context
+    shapes[1] = (Shape){.kind = SHAPE_PATTERN, .known = 32};
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        shapes[1].offsets[lane] = lane;
+    for (unsigned i = 2; i + 1 < count; i++)
+        shapes[i] = (Shape){.kind = SHAPE_VARYING};
+}
+
 static const WideCallee *choose_callee(Gang *gang, LLVMValueRef call)
 {
     LLVMValueRef scalar = callee_of(call);
@@ -82,6 +94,8 @@ static const WideCallee *choose_callee(Gang *gang, LLVMValueRef call)
     Shape *shapes = arena_array(gang->host->arena, Shape, count);
     for (unsigned i = 0; i < count; i++)
         shapes[i] = passed_shape(shape_in(gang, LLVMGetOperand(call, i)));
+    if (calls_marked(call, TILES_ATTRIBUTE))
+        fix_tile_shapes(shapes, count);
     const WideCallee *callee = find_callee(gang, scalar, shapes, &others);
     if (!callee && others >= MAX_SPECIALIZATIONS) {
         for (unsigned i = 0; i < count; i++)
@@ -98,7 +112,12 @@ LLVMValueRef widen_call(Gang *gang, LLVMValueRef inst)
     LLVMValueRef *args = arena_array(gang->host->arena, LLVMValueRef, count + 1);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
-        args[i] = has_base(&callee->shapes[i]) ? base_of(gang, operand) : vector_of(gang, operand);
+        if (!has_base(&callee->shapes[i]))
+            args[i] = vector_of(gang, operand);
+        else if (calls_marked(inst, TILES_ATTRIBUTE))
+            args[i] = LLVMConstNull(LLVMTypeOf(operand));
+        else
+            args[i] = base_of(gang, operand);
     }
     args[count] = mask_bits(gang->simd, gang->mask);
     return call_function(gang->builder, callee->wide, args);

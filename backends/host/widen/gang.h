@@ -54,6 +54,7 @@ typedef struct {
     Log log;
     bool lockstep;  // the gang is a warp
     bool ragged;    // this code is for blocks of any shape, and so is seldom run
+    bool vast;      // it is so large that short code matters more than speed
     Report *report; // if --report hears of this copy of the code
     // Budgets for the whole function.
     unsigned unrolled_lanes; // that may still be written out one by one

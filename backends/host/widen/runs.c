@@ -104,7 +104,7 @@ static int64_t step_of(Gang *gang, LLVMValueRef address)
 bool lies_in_runs(Gang *gang, LLVMValueRef address, const Access *access)
 {
     const Cpu *cpu = gang->host->cpu;
-    if (!enabled(gang->host, OPT_RUNS) || access->parts > 1 || access->element == gang->host->ptr ||
+    if (gang->around->vast || !enabled(gang->host, OPT_RUNS) || access->parts > 1 || access->element == gang->host->ptr ||
         gang->maybe_empty || gang->simd->columns < SHORTEST_RUN ||
         gang->simd->width < 2 * SHORTEST_RUN ||
         !(cpu->mask_registers || (cpu->masked_moves && access->size >= 4)))

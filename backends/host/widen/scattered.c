@@ -3,6 +3,7 @@
 // AVX-512's instructions are short and take a mask. But separate loads are a little faster, and a
 // float4 is only one of those. They need no branch, since an inactive lane gets a harmless address.
 // When the budget for writing them out is spent, a loop takes a few lanes at a time from a buffer.
+// A vast kernel would have hundreds of those loops, so it calls one copy of each.
 
 #include "backends/host/widen/scattered.h"
 
@@ -87,7 +88,7 @@ static LLVMValueRef move_chunk(const Move *move, LLVMValueRef first, unsigned la
     return vector;
 }
 
-static LLVMValueRef move_in_loop(const Move *move, unsigned lanes)
+static void move_in_loop(const Move *move, unsigned lanes)
 {
     const Gang *gang = move->gang;
     const Host *host = gang->host;
@@ -98,15 +99,58 @@ static LLVMValueRef move_in_loop(const Move *move, unsigned lanes)
     LLVMValueRef next = LLVMBuildNUWAdd(gang->builder, loop.variable, int64(host, lanes), "");
     end_repeat(host, loop, next,
                LLVMBuildICmp(gang->builder, LLVMIntNE, next, int64(host, gang->simd->width), ""));
-    if (!chunk)
-        return NULL;
-    // A load that spanned two of the stores would wait for them both to reach the cache.
+}
+
+// A load that spanned two of the loop's stores would wait for them both to reach the cache.
+static LLVMValueRef read_chunks(const Move *move, unsigned lanes)
+{
+    const Gang *gang = move->gang;
+    LLVMTypeRef type = LLVMVectorType(scalar_type(move->type),
+                                      lanes * (is_scalar(move->type) ? 1 : lanes_in(move->type)));
     LLVMValueRef chunks[MAX_WIDTH / MIN_CHUNK];
     for (unsigned i = 0; i < gang->simd->width / lanes; i++) {
-        chunks[i] = load_lane(gang, LLVMTypeOf(chunk), move->values, int64(host, 0), i);
+        chunks[i] = load_lane(gang, type, move->values, int64(gang->host, 0), i);
         LLVMSetVolatile(chunks[i], true);
     }
-    return concatenate(host, chunks, gang->simd->width / lanes);
+    return concatenate(gang->host, chunks, gang->simd->width / lanes);
+}
+
+// Returns the function that runs this loop, given the base and the two buffers.
+static LLVMValueRef loop_function(const Move *move, unsigned lanes)
+{
+    const Host *host = move->gang->host;
+    const Places *places = &move->places;
+    const char *name = arena_format(
+        host->arena, "%s.%u.%llu.%llu%c%lld", move->access->stores ? "scatter" : "gather",
+        move->gang->simd->width, LLVMABISizeOfType(host->layout, move->type),
+        LLVMABISizeOfType(host->layout, scalar_type(LLVMTypeOf(places->indices))),
+        places->is_signed ? 's' : 'u', places->base ? (long long)places->scale : 0);
+    LLVMValueRef function = declare_function(host->module, name, "vppp");
+    if (!LLVMIsDeclaration(function))
+        return function;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, "nounwind", 0);
+    LLVMBasicBlockRef site = LLVMGetInsertBlock(host->builder);
+    LLVMMetadataRef line = LLVMGetCurrentDebugLocation2(host->builder);
+    LLVMPositionBuilderAtEnd(host->builder, append_block(host, function, "entry"));
+    LLVMSetCurrentDebugLocation2(host->builder, NULL);
+    Move inner = *move;
+    inner.places.base = places->base ? LLVMGetParam(function, 0) : NULL;
+    inner.indices = LLVMGetParam(function, 1);
+    inner.values = LLVMGetParam(function, 2);
+    move_in_loop(&inner, lanes);
+    LLVMBuildRetVoid(host->builder);
+    LLVMPositionBuilderAtEnd(host->builder, site);
+    LLVMSetCurrentDebugLocation2(host->builder, line);
+    return function;
+}
+
+static void move_by_call(const Move *move, unsigned lanes)
+{
+    const Host *host = move->gang->host;
+    LLVMValueRef args[] = {move->places.base ? move->places.base : LLVMConstNull(host->ptr),
+                           move->indices, move->values};
+    call_function(host->builder, loop_function(move, lanes), args);
 }
 
 // Whether the index is like `start[bucket] + i`, so that each bucket is filled from front to back.
@@ -165,7 +209,8 @@ static void move_separately(Gang *gang, LLVMValueRef address, Access *access)
         fill(gang, move.indices, move.places.indices);
         if (access->stores)
             fill(gang, move.values, access->vectors[0]);
-        loaded = move_in_loop(&move, lanes);
+        (gang->around->vast ? move_by_call : move_in_loop)(&move, lanes);
+        loaded = access->stores ? NULL : read_chunks(&move, lanes);
     }
     if (loaded)
         access->vectors[0] = LLVMBuildBitCast(
@@ -192,8 +237,9 @@ static bool has_instruction(const Gang *gang, const Access *access)
 
 static bool can_separate(const Gang *gang, const Access *access)
 {
-    return enabled(gang->host, OPT_BRANCHLESS_LANES) && gang->host->costs.copies->unrolled_lanes &&
-           !gang->around->ragged && vector_count(access) == 1 && access->element != gang->host->ptr;
+    bool affordable =
+        gang->around->vast || (gang->host->costs.copies->unrolled_lanes && !gang->around->ragged);
+    return enabled(gang->host, OPT_BRANCHLESS_LANES) && affordable && vector_count(access) == 1 && access->element != gang->host->ptr;
 }
 
 bool can_scatter(const Gang *gang, Access *access)

@@ -11,6 +11,7 @@
 enum {
     LINES = 8,
     QUAD = 4,
+    MAX_REGISTERS = 16, // that one instruction reads
 };
 
 // These need the whole warp, so its lanes meet once and then shuffle among those who are there.
@@ -41,10 +42,54 @@ typedef struct {
     Value members, lane, line, place;
 } Seat;
 
+static Seat seat_of(Ptx *ptx, Value members, Value lane)
+{
+    return (Seat){members, lane, op_k(ptx, LLVMLShr, lane, 2), op_k(ptx, LLVMAnd, lane, QUAD - 1)};
+}
+
 static Seat take_seat(Ptx *ptx)
 {
-    Value members = gather_warp(ptx), lane = ptx_lane(ptx);
-    return (Seat){members, lane, op_k(ptx, LLVMLShr, lane, 2), op_k(ptx, LLVMAnd, lane, QUAD - 1)};
+    Value members = gather_warp(ptx);
+    return seat_of(ptx, members, ptx_lane(ptx));
+}
+
+// Computes an instruction's results, in `inst->out`, from the registers that it was given.
+typedef void Exchange(Ptx *ptx, Inst *inst, const Seat *seat, const Value *registers);
+
+// Puts that in a function of its own, so that a back end may keep one copy: see TILES_ATTRIBUTE.
+static void exchange_in_function(Ptx *ptx, Inst *inst, Exchange *exchange, const Value *registers,
+                                 unsigned count)
+{
+    Value args[2 + MAX_REGISTERS] = {gather_warp(ptx)}, params[2 + MAX_REGISTERS];
+    args[1] = ptx_lane(ptx);
+    memcpy(args + 2, registers, count * sizeof(Value));
+    LLVMTypeRef types[2 + MAX_REGISTERS];
+    for (unsigned i = 0; i < 2 + count; i++)
+        types[i] = LLVMTypeOf(args[i]);
+    unsigned results = inst->destination->terms.count;
+    LLVMTypeRef result = LLVMArrayType2(bits_type(ptx, inst->type->bits == 64 ? 64 : 32), results);
+    Value function =
+        LLVMAddFunction(ptx->module, "tiles", LLVMFunctionType(result, types, 2 + count, false));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, "convergent", 0);
+    add_attribute(function, "nounwind", 0);
+    add_string_attribute(function, TILES_ATTRIBUTE, "");
+
+    Value caller = ptx->function;
+    LLVMBasicBlockRef site = LLVMGetInsertBlock(ptx->builder);
+    ptx->function = function;
+    LLVMPositionBuilderAtEnd(ptx->builder, fresh_block(ptx));
+    go_on_in(ptx, fresh_block(ptx));
+    LLVMGetParams(function, params);
+    Seat seat = seat_of(ptx, params[0], params[1]);
+    exchange(ptx, inst, &seat, params + 2);
+    LLVMBuildAggregateRet(ptx->builder, inst->out, results);
+
+    ptx->function = caller;
+    LLVMPositionBuilderAtEnd(ptx->builder, site);
+    Value all = call_function(ptx->builder, function, args);
+    for (unsigned i = 0; i < results; i++)
+        inst->out[i] = LLVMBuildExtractValue(ptx->builder, all, i, "");
 }
 
 static bool has_length(Ptx *ptx, const Inst *inst, const Operand *list, unsigned length)
@@ -59,6 +104,7 @@ typedef struct {
     unsigned row_tiles, depth_tiles;
     unsigned steps; // that one register takes: its elements, or 1 if it is multiplied whole
     bool is_real;
+    const Value *a_words, *b_words;
 } Product;
 
 // One step's factor, as a float, a double or an int, in its bits.
@@ -96,9 +142,9 @@ static Value accumulate(Ptx *ptx, const Inst *inst, const Product *product, Valu
 }
 
 // A lane has two neighbouring columns of a row, in each tile of rows. The terms are added in order.
-static void add_terms(Ptx *ptx, const Inst *inst, const Product *product, Value sums[2][2])
+static void add_terms(Ptx *ptx, const Inst *inst, const Product *product, Seat seat,
+                      Value sums[2][2])
 {
-    Seat seat = take_seat(ptx);
     Value column = op_k(ptx, LLVMMul, seat.place, 2);
     for (unsigned tile = 0; tile < product->depth_tiles; tile++) {
         for (unsigned term = 0; term < QUAD * product->steps; term++) {
@@ -106,10 +152,10 @@ static void add_terms(Ptx *ptx, const Inst *inst, const Product *product, Value 
             unsigned step = term % product->steps;
             for (unsigned j = 0; j < 2; j++)
                 b[j] = from_lane(ptx, seat.members,
-                                 factor(ptx, product, product->b, inst->lists[1][tile], step),
+                                 factor(ptx, product, product->b, product->b_words[tile], step),
                                  lane_at(ptx, op_k(ptx, LLVMAdd, column, j), place));
             for (unsigned i = 0; i < product->row_tiles; i++) {
-                Value word = inst->lists[0][tile * product->row_tiles + i];
+                Value word = product->a_words[tile * product->row_tiles + i];
                 Value a = from_lane(ptx, seat.members, factor(ptx, product, product->a, word, step),
                                     lane_at(ptx, seat.line, place));
                 for (unsigned j = 0; j < 2; j++)
@@ -132,26 +178,23 @@ static Product describe(const Inst *inst)
     return product;
 }
 
-static Value multiply(Ptx *ptx, Inst *inst)
+// The registers are those of A, B and C in turn.
+static void multiply_tiles(Ptx *ptx, Inst *inst, const Seat *seat, const Value *registers)
 {
     Product product = describe(inst);
     unsigned tiles = product.row_tiles;
-    bool reads_halves = product.c->bits == 16, writes_halves = inst->type->bits == 16;
-    if (!has_length(ptx, inst, inst->destination, writes_halves ? tiles : 2 * tiles) ||
-        !has_length(ptx, inst, inst->sources[0], tiles * product.depth_tiles) ||
-        !has_length(ptx, inst, inst->sources[1], product.depth_tiles) ||
-        !has_length(ptx, inst, inst->sources[2], reads_halves ? tiles : 2 * tiles))
-        return NULL;
+    product.a_words = registers;
+    product.b_words = product.a_words + (size_t)tiles * product.depth_tiles;
+    const Value *c_words = product.b_words + product.depth_tiles;
     Value given[2][2] = {0}, sums[2][2] = {0};
     for (unsigned i = 0; i < tiles; i++) {
         for (unsigned j = 0; j < 2; j++) {
-            Value c =
-                reads_halves ? part_of(ptx, inst->lists[2][i], 16, j) : inst->lists[2][2 * i + j];
+            Value c = product.c->bits == 16 ? part_of(ptx, c_words[i], 16, j) : c_words[2 * i + j];
             given[i][j] = product.is_real ? ptx_decode(ptx, product.c, c, false) : c;
             sums[i][j] = has(inst, "satfinite") ? like(c, 0) : given[i][j];
         }
     }
-    add_terms(ptx, inst, &product, sums);
+    add_terms(ptx, inst, &product, *seat, sums);
     for (unsigned i = 0; i < tiles; i++) {
         for (unsigned j = 0; j < 2; j++) {
             if (product.is_real)
@@ -161,8 +204,26 @@ static Value multiply(Ptx *ptx, Inst *inst)
             inst->out[2 * i + j] = sums[i][j];
         }
     }
-    for (unsigned i = 0; writes_halves && i < tiles; i++)
+    for (unsigned i = 0; inst->type->bits == 16 && i < tiles; i++)
         inst->out[i] = join_parts(ptx, sums[i], 2);
+}
+
+static Value multiply(Ptx *ptx, Inst *inst)
+{
+    Product product = describe(inst);
+    unsigned tiles = product.row_tiles, count = 0;
+    unsigned lengths[] = {tiles * product.depth_tiles, product.depth_tiles,
+                          product.c->bits == 16 ? tiles : 2 * tiles};
+    if (!has_length(ptx, inst, inst->destination, inst->type->bits == 16 ? tiles : 2 * tiles))
+        return NULL;
+    Value registers[MAX_REGISTERS];
+    for (unsigned i = 0; i < countof(lengths); i++) {
+        if (!has_length(ptx, inst, inst->sources[i], lengths[i]))
+            return NULL;
+        for (unsigned j = 0; j < lengths[i]; j++)
+            registers[count++] = inst->lists[i][j];
+    }
+    exchange_in_function(ptx, inst, multiply_tiles, registers, count);
     return NULL;
 }
 
@@ -196,6 +257,19 @@ static LLVMBasicBlockRef only_if_named(Ptx *ptx, const Inst *inst)
                    test_k(ptx, LLVMIntULT, ptx_lane(ptx), (uint64_t)LINES * count_tiles(inst)));
 }
 
+// The registers are the line that the lane has named.
+static void deal_lines(Ptx *ptx, Inst *inst, const Seat *seat, const Value *registers)
+{
+    for (unsigned tile = 0; tile < count_tiles(inst); tile++) {
+        Value owner = op_k(ptx, LLVMAdd, seat->line, (uint64_t)LINES * tile), word = NULL;
+        for (unsigned i = 0; i < QUAD; i++) {
+            Value moved = from_lane(ptx, seat->members, registers[i], owner);
+            word = i ? pick(ptx, test_k(ptx, LLVMIntEQ, seat->place, i), moved, word) : moved;
+        }
+        inst->out[tile] = has(inst, "trans") ? transpose_tile(ptx, seat, word) : word;
+    }
+}
+
 static Value load_tiles(Ptx *ptx, Inst *inst)
 {
     if (!has_length(ptx, inst, inst->destination, count_tiles(inst)))
@@ -207,17 +281,10 @@ static Value load_tiles(Ptx *ptx, Inst *inst)
     LLVMBasicBlockRef loaded = only_if_named(ptx, inst);
     LLVMBuildStore(ptx->builder, LLVMBuildLoad2(ptx->builder, type, inst->in[0], ""), slot);
     go_on_in(ptx, loaded);
-    Value words = LLVMBuildLoad2(ptx->builder, type, slot, "");
-    Seat seat = take_seat(ptx);
-    for (unsigned tile = 0; tile < count_tiles(inst); tile++) {
-        Value owner = op_k(ptx, LLVMAdd, seat.line, (uint64_t)LINES * tile), word = NULL;
-        for (unsigned i = 0; i < QUAD; i++) {
-            Value own = LLVMBuildExtractElement(ptx->builder, words, like(owner, i), "");
-            Value moved = from_lane(ptx, seat.members, own, owner);
-            word = i ? pick(ptx, test_k(ptx, LLVMIntEQ, seat.place, i), moved, word) : moved;
-        }
-        inst->out[tile] = has(inst, "trans") ? transpose_tile(ptx, &seat, word) : word;
-    }
+    Value line = LLVMBuildLoad2(ptx->builder, type, slot, ""), words[QUAD];
+    for (unsigned i = 0; i < QUAD; i++)
+        words[i] = LLVMBuildExtractElement(ptx->builder, line, number(ptx, 32, i), "");
+    exchange_in_function(ptx, inst, deal_lines, words, QUAD);
     return NULL;
 }
 
