@@ -259,6 +259,7 @@ void lower_strides(Host *host);
 bool is_stride_product(const Host *host, LLVMValueRef inst);
 void lower_services(Host *host);
 void order_rereads(Host *host);
+void restore_extensions(Host *host);
 void narrow_indices(Host *host);
 void choose_executor(Host *host);
 void call_executor(Host *host);

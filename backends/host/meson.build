@@ -75,6 +75,7 @@ host_sources = files(
   'scalar/reject_gpu_only.c',
   'scalar/report_progress.c',
   'scalar/resolve_spaces.c',
+  'scalar/restore_extensions.c',
   'scalar/retarget.c',
   'scalar/simplify.c',
   'scalar/sink_addresses.c',

@@ -190,6 +190,7 @@ static const Pass(Host) PROGRAM_PASSES[] = {
     {"choose-calls", choose_calls, PASS_FOUNDATION},
     {"order-rereads", order_rereads, PASS_ORDINARY},
     {"jam-loops", jam_loops, PASS_ORDINARY},
+    {"restore-extensions", restore_extensions, PASS_ORDINARY},
     {"narrow-indices", narrow_indices, PASS_ORDINARY},
     {"choose-executor", choose_executor, PASS_ORDINARY},
     {"call-executor", call_executor, PASS_ORDINARY},

@@ -57,6 +57,8 @@ void translate_host_flags(Invocation *invocation, Words *host, Words *device)
             add_openmp(arena, host, device);
         } else if (strcmp(flag, "-Ofast") == 0) {
             add_each(arena, host, "-O3", "-ffast-math");
+        } else if (starts_with(flag, "-Werror=")) {
+            add_each(arena, host, arena_format(arena, "-W%s", flag + strlen("-Werror=")));
         } else if (!matches(DROPPED, flag) && !starts_with(flag, "-std=")) {
             add_each(arena, host, flag);
             if (matches(SHARED, flag))

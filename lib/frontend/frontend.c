@@ -149,6 +149,8 @@ static bool collect_translations(Frontend *frontend, Unit *unit)
     Program *program = frontend->program;
     bool host = has_host_pass(unit->options);
     size_t count = unit->options->gpu_archs.count;
+    if (host)
+        drop_device_warnings(unit, &unit->host.messages);
     for (size_t i = 0; i < count + host; i++) {
         Translation *translation = i < count ? &unit->translations[i] : &unit->host;
         if (i == (host ? count : 0) || !translation->succeeded)

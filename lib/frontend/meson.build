@@ -21,6 +21,7 @@ frontend_sources = files(
   'flatten_address_spaces.c',
   'frontend.c',
   'host_errors.c',
+  'host_warnings.c',
   'instances.c',
   'layout_hazards.c',
   'link_file.c',

@@ -128,6 +128,8 @@ bool drop_preludes(Unit *unit);
 
 // Appends what clang said, less the insides of kcc's own headers.
 void explain_translation(Unit *unit, const Translation *translation, Text *out);
+// host_warnings.c: edits the messages of the host's pass.
+void drop_device_warnings(Unit *unit, Text *messages);
 
 // Whether a line of clang's shows source under a message, as "   12 | int x;" and "      |  ^" do.
 bool is_excerpt(const char *line);

@@ -487,3 +487,41 @@ def test_a_large_warp_kernel_is_built_once_for_the_oldest_level(kcc):
     assert re.findall(r"define [^\n]*@k\.(\w+)", code) == ["ragged"]
     args = {"out": np.zeros(64, "i4"), "in": np.arange(101, dtype="i4"), "n": 101}
     assert kcc.run(kcc.compile(source, *target), "1x64", args)["out"].tolist() == [5100] * 64
+
+
+@pytest.mark.parametrize(
+    ("index", "expected"),
+    [
+        ("int(x + 1) + 3 * int(y)", lambda x, y, odd: x + 1 + 3 * y),
+        ("int(x + (1ULL << 32)) - int(y - 9)", lambda x, y, odd: x - y + 9),
+        ("(in[i] % 2 ? int(x) + 2 : int(y) + int(x))", lambda x, y, odd: np.where(odd, x + 2, y + x)),
+    ],
+)
+def test_a_flat_index_that_is_split_into_ints_gives_neighbours(kcc, index, expected):
+    body = f"{GLOBAL_INDEX} size_t x = 5 + i % (size_t)n, y = i / (size_t)n; out[i] = in[{index}];"
+    source = source_of(Example(re.sub(r"int\(", "(int)(", body)))
+    values, i = np.repeat(np.arange(30, dtype="i4"), 20) * 1001 + np.arange(600, dtype="i4") * 2, np.arange(192)
+    got = kcc.run(kcc.compile(source), "3x64", {"out": np.zeros(192, "i4"), "in": values, "n": 50})["out"]
+    assert got.tolist() == values[expected(5 + i % 50, i // 50, values[i] % 2)].tolist()
+    code = kcc.compile(source, "--cpu-arch", "x86-64-v4", "--gpu-arch", "none", "--emit", "llvm").read_text()
+    assert re.search(r"masked\.load", code.split("@k.ragged")[0])
+
+
+def test_sixteen_bytes_are_copied_as_one_vector(kcc):
+    body = f"{GLOBAL_INDEX} __builtin_memcpy(out + 4 * i, in + in[i], 16);"
+    assert "load <4 x i32>" in code_of(kcc, Example(body, stage="simplify"))
+    values = np.arange(70, dtype="i4")[::-1] % 66
+    got = kcc.run(kcc.compile(source_of(Example(body))), "1x64", {"out": np.zeros(256, "i4"), "in": values, "n": 0})
+    assert got["out"].tolist() == values[values[:64, None] + np.arange(4)].ravel().tolist()
+
+
+def test_a_vast_kernel_shares_its_loops_over_lanes(kcc):
+    steps = "".join(f"v = ((const int4 *)in)[(v.x + v.y * v.z + v.w + {k}) % 64];" for k in range(300))
+    example = Example(f"{GLOBAL_INDEX} int4 v = {{i, 1, 2, 3}}; {steps} out[i] = v.x;")
+    values = np.random.default_rng(0).integers(0, 99, (64, 4), dtype="i4")
+    v = np.array([[i, 1, 2, 3] for i in range(40)])
+    for k in range(300):
+        v = values[(v[:, 0] + v[:, 1] * v[:, 2] + v[:, 3] + k) % 64]
+    fat = kcc.compile(source_of(example), "--gpu-arch", "none", "--cpu-arch", "x86-64", "-Xwidth=16")
+    assert b"gather." in fat.read_bytes()
+    assert kcc.run(fat, "1x40", {"out": np.zeros(40, "i4"), "in": values, "n": 0})["out"].tolist() == v[:, 0].tolist()

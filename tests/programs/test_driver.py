@@ -218,3 +218,38 @@ def test_gdb_goes_from_main_into_a_kernel(toolkit):
     typed += ["continue", "next", "print twice", "continue"]
     out = toolkit.run("gdb", "-batch", *(word for line in typed for word in ("-ex", line)), "./a.out")
     assert "$1 = 8" in out and "$2 = 6" in out and "exited normally" in out, out
+
+
+def test_a_build_can_ask_about_the_host_compiler_and_the_gpu(toolkit):
+    done = toolkit.attempt("nvcc", ".c", "-Xcompiler", "-dumpfullversion -dumpversion")
+    assert done.stdout.split()[0] == toolkit.run("g++", "-dumpfullversion").strip()
+    done = toolkit.attempt("nvcc", "absent.cpp")
+    assert done.returncode == 1 and "absent.cpp: No such file" in done.stderr
+    assert toolkit.run("__nvcc_device_query") == "75"
+
+
+def test_the_host_compiler_s_warnings_are_not_about_device_code(toolkit):
+    header = """template <class T> __device__ T twice(T x, int unused) {
+        #ifdef __CUDA_ARCH__
+            return 2 * x;
+        #endif
+        }"""
+    source = """#include "twice.h"
+        __global__ void k(int *p) { int idle; *p = twice(*p, 0); *p == 1; }
+        __host__ __device__ void both() { int spare; }
+        int main() { k<<<1, 1>>>(0); }"""
+    toolkit.write({"twice.h": header, "a.cu": source})
+    done = toolkit.attempt("nvcc", "-Xcompiler", "-Wall,-Wextra,-Werror=return-type", "-c", "a.cu")
+    assert done.returncode == 0
+    assert "twice.h" not in done.stderr and "'idle'" not in done.stderr
+    assert done.stderr.count("warning:") == 2 and "'spare'" in done.stderr and "result unused" in done.stderr
+
+
+def test_check_counts_an_index_from_the_pointer_that_it_names(toolkit):
+    source = """__global__ void k(int *rest, int i) { rest[i] = 1; }
+        int main(int, char **v) { int *p; cudaMalloc(&p, 40); k<<<1, 1>>>(p + 6, atoi(v[1])); cudaDeviceSynchronize(); }"""
+    toolkit.write({"a.cu": source})
+    toolkit.run("nvcc", "--check", "a.cu")
+    for index in ("4", "-7"):
+        said = toolkit.attempt("./a.out", index).stderr
+        assert f"write of rest[{index}], which has 4 elements, and 6 before its start" in said

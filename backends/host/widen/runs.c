@@ -1,5 +1,5 @@
 // Accesses whose lanes are neighbours except at a few breaks, as where a tile's rows end, an index
-// wraps round or a clamp sets in. The breaks are found at run time, and each run between them is
+// wraps round or a choice changes. The breaks are found at run time, and each run between them is
 // one masked access. A gang that turns out to have many breaks makes the access in the usual way.
 //
 //   index - lane:  7 7 7 7 7 41 41 41    five lanes load from base + 7, and three from base + 41
@@ -68,6 +68,18 @@ static int64_t step_of_binary(Search *search, LLVMValueRef inst)
     }
 }
 
+// Neighbours mostly choose alike between two indices, as they choose the upwind cell in a flow.
+static int64_t step_of_choice(Search *search, LLVMValueRef choice)
+{
+    unsigned first = LLVMIsASelectInst(choice) != NULL;
+    if (operand_count(choice) != first + 2 || LLVMIsConstant(LLVMGetOperand(choice, first)) ||
+        LLVMIsConstant(LLVMGetOperand(choice, first + 1)) ||
+        (!first && is_header(node_of(search->gang->shapes->cfg, choice))))
+        return UNKNOWN;
+    int64_t step = usual_step(search, LLVMGetOperand(choice, first));
+    return step == usual_step(search, LLVMGetOperand(choice, first + 1)) ? step : UNKNOWN;
+}
+
 // How much a value grows from one lane to the next, between the breaks.
 static int64_t usual_step(Search *search, LLVMValueRef value)
 {
@@ -79,6 +91,8 @@ static int64_t usual_step(Search *search, LLVMValueRef value)
         return UNKNOWN;
     if (LLVMIsABinaryOperator(value))
         return step_of_binary(search, value);
+    if (LLVMIsASelectInst(value) || LLVMIsAPHINode(value))
+        return step_of_choice(search, value);
     int64_t step = UNKNOWN;
     if (LLVMIsAGetElementPtrInst(value)) {
         step = usual_step(search, LLVMGetOperand(value, 0));

@@ -67,6 +67,16 @@ static int64_t element_bytes(const Access *access, const Object *object)
                                                      : access->site->element_bytes);
 }
 
+// Where index 0 is. A parameter may point into the middle of a buffer.
+static uintptr_t named_start(const Access *access, const Object *object)
+{
+    if (!object || object->memory == MEMORY_FOREIGN)
+        return access->origin;
+    bool inside =
+        object->memory == MEMORY_BUFFER && access->site->name && holds(object, access->origin, 1);
+    return inside ? access->origin : object->start;
+}
+
 static void say_element(Message *message, const Access *access, const Object *object, uintptr_t at)
 {
     bool placed = object && object->memory != MEMORY_FOREIGN;
@@ -74,7 +84,7 @@ static void say_element(Message *message, const Access *access, const Object *ob
     const char *name = access->site->name;
     if (placed && object->name && (!name || object->memory != MEMORY_BUFFER))
         name = object->name;
-    int64_t offset = (int64_t)(at - (placed ? object->start : access->origin));
+    int64_t offset = (int64_t)(at - named_start(access, object));
     int64_t size = element_bytes(access, object);
     say(message, name ? name : "buffer");
     say(message, "[");
@@ -122,10 +132,17 @@ void kcc_check_out_of_bounds(const Access *access, const Object *object)
                  straddles ? object->start + object->bytes : access->address);
     if (object) {
         uint64_t size = element_bytes(access, object);
-        bool whole = object->bytes % size == 0;
+        uint64_t before =
+            object->memory == MEMORY_BUFFER ? named_start(access, object) - object->start : 0;
+        bool whole = object->bytes % size == 0 && before % size == 0;
+        size = whole ? size : 1;
         say(&message, ", which has ");
-        say_count(&message, whole ? object->bytes / size : object->bytes,
-                  whole ? " element" : " byte");
+        say_count(&message, (object->bytes - before) / size, whole ? " element" : " byte");
+        if (before) {
+            say(&message, ", and ");
+            say_number(&message, (int64_t)(before / size));
+            say(&message, " before its start");
+        }
         if (object->memory == MEMORY_DYNAMIC_SHARED)
             say(&message, " in this launch's dynamic shared memory");
     } else {
