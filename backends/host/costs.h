@@ -40,6 +40,7 @@ typedef struct {
     unsigned unrolled_kernel, unrolled_loop;
     unsigned unrolled_arrays; // the same, if it can then keep its arrays in registers
     unsigned vast_kernel;     // one that is still larger is built for short code
+    unsigned inlined_tiles;   // that the tensor cores' instructions may add to a whole program
     unsigned ragged_width;    // lanes, in the variant for any block
     // A region may grow by unmasked copies: by so many times its size, or else by the least.
     unsigned unmasked_times, least_unmasked;

@@ -7,6 +7,7 @@
 
 #include "backends/host/host.h"
 #include "lib/ir/context.h"
+#include "lib/ptx/ptx.h"
 #include "lib/support/parallel.h"
 
 #include <llvm-c/Linker.h>
@@ -15,7 +16,8 @@
 #define PART_ATTRIBUTE "kcc.part"
 
 enum {
-    PART_SIZE = 300, // instructions that repay the reading of the module
+    PART_SIZE = 300,   // instructions that repay the reading of the module
+    TILES_REPAID = 20, // and for each one of the matrix functions, which every part copies
     MAX_PARTS = 64,
 };
 
@@ -34,10 +36,13 @@ typedef struct {
 // Returns how many parts there are.
 static size_t deal_kernels(Host *host)
 {
-    uint64_t total = 0, filled = 0;
-    for_each_function (function, host->module)
+    uint64_t total = 0, filled = 0, size = PART_SIZE;
+    for_each_function (function, host->module) {
         total += is_kernel(function) ? function_size(function) : 0;
-    uint64_t size = host->switches.split ? 1 : PART_SIZE;
+        if (has_string_attribute(function, TILES_ATTRIBUTE))
+            size += (uint64_t)TILES_REPAID * function_size(function);
+    }
+    size = host->switches.split ? 1 : size;
     size = total / MAX_PARTS > size ? total / MAX_PARTS : size;
     size_t count = 0;
     for_each_function (function, host->module) {

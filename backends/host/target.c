@@ -58,6 +58,7 @@ static const Copies USUAL_COPIES = {
     .unrolled_kernel = 1000,
     .unrolled_arrays = 1400,
     .vast_kernel = 2500,
+    .inlined_tiles = 10000,
     .unrolled_loop = 64,
     .shuffled = UINT_MAX,
     .ragged_shuffled = 8,

@@ -140,7 +140,7 @@ static bool read_source(Invocation *invocation, const FrontendOptions *options, 
 static bool needs_later_standard(const Invocation *invocation, const Program *program)
 {
     return !invocation->diagnostics->errors && program->messages.bytes &&
-           strstr(program->messages.bytes, "Define CCCL_IGNORE_DEPRECATED_CPP_DIALECT");
+           strstr(program->messages.bytes, "libcu++ need -std=c++17");
 }
 
 static bool translate(Invocation *invocation, const Compilation *compilation, Program *program,

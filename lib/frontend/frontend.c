@@ -276,7 +276,7 @@ static bool run_steps(Frontend *frontend)
     read_sources(frontend, true);
     read_sources(frontend, false);
     for_each_unit (unit, frontend)
-        unit->edited = has_failed(unit) && drop_preludes(unit);
+        unit->edited = has_failed(unit) && !unit->is_hopeless && drop_preludes(unit);
     read_sources(frontend, false);
     bool good = true;
     for_each_unit (unit, frontend)

@@ -33,8 +33,10 @@ static void parse(Unit *unit)
     }
     clang_disposeTranslationUnit(unit->tree);
     unit->tree = NULL;
+    // Only a fat file can do without a missing header.
+    unsigned flags = unit->options->purpose == PURPOSE_FAT ? CXTranslationUnit_KeepGoing : 0;
     clang_parseTranslationUnit2FullArgv(unit->index, NULL, argv.items, (int)argv.count, files,
-                                        count, CXTranslationUnit_KeepGoing, &unit->tree);
+                                        count, flags, &unit->tree);
     if (unit->policy || !unit->tree)
         return;
     // Names are printed with no bodies, attributes or paths.
@@ -76,6 +78,19 @@ static bool has_errors(const Unit *unit)
     return found;
 }
 
+static bool misses_header(Unit *unit)
+{
+    bool found = false;
+    for (unsigned i = 0; unit->tree && i < clang_getNumDiagnostics(unit->tree) && !found; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(unit->tree, i);
+        found =
+            clang_getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal &&
+            strstr(take_string(unit, clang_getDiagnosticSpelling(diagnostic)), "file not found");
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return found;
+}
+
 // Returns whether the text changed.
 static bool mend(Unit *unit)
 {
@@ -95,6 +110,9 @@ static bool mend(Unit *unit)
 void parse_unit(Unit *unit)
 {
     parse(unit);
+    unit->is_hopeless = misses_header(unit);
+    if (unit->is_hopeless)
+        return;
     bool edited = mend(unit);
     // The precompiled prelude may be to blame for an error, and an override may name one of its
     // functions.

@@ -89,6 +89,7 @@ struct Unit {
     bool hides_toolkit;
     unsigned host_errors; // that set_aside has examined
     bool lacks_header, gave_up;
+    bool is_hopeless; // it includes a missing file, so no other way of reading it will help
     bool moved_annotations;
     bool edited; // since the translations were prepared
 

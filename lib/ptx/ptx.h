@@ -7,8 +7,8 @@
 
 #include "lib/ir/ir.h"
 
-// On the function that does a matrix instruction's shuffles and arithmetic. It touches no memory,
-// and is called just after a warp has met. Its first two parameters are the members and the lane.
+// On the function that does a matrix instruction's loads, shuffles and arithmetic. It is called
+// just after a warp has met. Its first two parameters are the members and the lane.
 #define TILES_ATTRIBUTE "kcc.tiles"
 
 typedef enum {

@@ -247,7 +247,8 @@ def test_the_host_compiler_s_warnings_are_not_about_device_code(toolkit):
 
 def test_check_counts_an_index_from_the_pointer_that_it_names(toolkit):
     source = """__global__ void k(int *rest, int i) { rest[i] = 1; }
-        int main(int, char **v) { int *p; cudaMalloc(&p, 40); k<<<1, 1>>>(p + 6, atoi(v[1])); cudaDeviceSynchronize(); }"""
+        int main(int, char **v) {
+            int *p; cudaMalloc(&p, 40); k<<<1, 1>>>(p + 6, atoi(v[1])); cudaDeviceSynchronize(); }"""
     toolkit.write({"a.cu": source})
     toolkit.run("nvcc", "--check", "a.cu")
     for index in ("4", "-7"):

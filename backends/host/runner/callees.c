@@ -82,6 +82,15 @@ static LLVMValueRef allocate_private(const Kernel *placed)
     return offset_pointer(host, memory, (int64_t)before);
 }
 
+// A product needs the whole warp, and does no harm in a lane that is absent.
+static bool ignores_mask(LLVMValueRef scalar)
+{
+    for_each_inst (inst, scalar)
+        if (address_of(inst))
+            return false;
+    return has_string_attribute(scalar, TILES_ATTRIBUTE);
+}
+
 static void build_body(Host *host, const WideCallee *callee)
 {
     static const Shape VARYING = {.kind = SHAPE_VARYING};
@@ -113,8 +122,9 @@ static void build_body(Host *host, const WideCallee *callee)
     if (has_result)
         frame.result = local_cell(frame.gang, &VARYING, type);
 
-    bool whole_warp = has_string_attribute(callee->scalar, TILES_ATTRIBUTE);
-    widen_function(frame.gang, whole_warp ? NULL : mask_from_bits(simd, LLVMGetLastParam(wide)),
+    widen_function(frame.gang,
+                   ignores_mask(callee->scalar) ? NULL
+                                                : mask_from_bits(simd, LLVMGetLastParam(wide)),
                    !host->cpu->mask_registers);
     LLVMBuildRet(host->builder, has_result ? read_cell(frame.gang, &frame.result).vector : NULL);
     LLVMDeleteFunction(placed.function);

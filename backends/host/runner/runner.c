@@ -424,12 +424,15 @@ void build_runner(Variant *variant)
         .ragged = !full_rows,
         .vast = kernel->vast,
         .report = variant->is_first ? start_report(host, &variant->cfg) : NULL,
-        .unrolled_lanes =
-            full_rows && !kernel->vast && enabled(host, OPT_UNROLLED_LANES) ? copies->unrolled_lanes : 0,
+        .unrolled_lanes = full_rows && !kernel->vast && enabled(host, OPT_UNROLLED_LANES)
+                              ? copies->unrolled_lanes
+                              : 0,
         .unmasked = full_rows && !kernel->vast ? copies->most_unmasked : copies->ragged_unmasked,
     };
     unsigned registers = (variant->width * sizeof(float) - 1) / host->cpu->register_bytes + 1;
-    unsigned budget = variant->is_first ? copies->optimized : copies->ragged_optimized;
+    unsigned budget = variant->is_first ? copies->optimized
+                      : kernel->vast    ? 0
+                                        : copies->ragged_optimized;
     add_string_attribute(runner->entry.function, BUDGET_ATTRIBUTE,
                          arena_format(host->arena, "%u", budget / registers));
     build_prologue(runner);

@@ -2,7 +2,8 @@
 //
 // One product is a hundred instructions. Inlined, it shares shuffles with its neighbours and keeps
 // its sums in registers. But a kernel with dozens of them would take most of a minute to compile,
-// so there each stays a call, which is made once for the whole warp.
+// as would a template with dozens of instances. There each stays a call, which is made once for
+// the whole warp.
 //
 // Requires: other calls inlined.
 
@@ -15,13 +16,12 @@ static bool calls_tile_function(LLVMValueRef inst)
     return calls_marked(inst, TILES_ATTRIBUTE);
 }
 
-static bool is_better_called(const Host *host, LLVMValueRef function)
+static unsigned growth_of(LLVMValueRef function)
 {
-    unsigned size = function_size(function);
+    unsigned growth = 0;
     for_each_inst (inst, function)
-        size += calls_tile_function(inst) ? function_size(callee_of(inst)) : 0;
-    return is_kernel(function) &&
-           (host->switches.keep_calls || size > host->costs.copies->vast_kernel);
+        growth += calls_tile_function(inst) ? function_size(callee_of(inst)) : 0;
+    return growth;
 }
 
 bool inline_tiles_in(Host *host, bool (*wanted)(const Host *host, LLVMValueRef function))
@@ -42,13 +42,24 @@ bool inline_tiles_in(Host *host, bool (*wanted)(const Host *host, LLVMValueRef f
     return found;
 }
 
-static bool is_better_inlined(const Host *host, LLVMValueRef function)
+static bool is_small(const Host *host, LLVMValueRef function)
 {
-    return !is_better_called(host, function);
+    return !is_kernel(function) ||
+           function_size(function) + growth_of(function) <= host->costs.copies->vast_kernel;
+}
+
+static bool is_no_kernel(const Host *host, LLVMValueRef function)
+{
+    (void)host;
+    return !is_kernel(function);
 }
 
 void inline_tiles(Host *host)
 {
-    if (inline_tiles_in(host, is_better_inlined))
+    uint64_t total = 0;
+    for_each_function (function, host->module)
+        total += growth_of(function);
+    bool many = host->switches.keep_calls || total > host->costs.copies->inlined_tiles;
+    if (inline_tiles_in(host, many ? is_no_kernel : is_small))
         run_passes(host->module, "function(sroa,early-cse<memssa>,simplifycfg)", host->machine);
 }

@@ -9,7 +9,9 @@
 
 #include "backends/host/analysis/cfg.h"
 #include "backends/host/edit.h"
+#include "backends/host/operations.h"
 #include "lib/ir/clone.h"
+#include "lib/ptx/ptx.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,10 +95,13 @@ static unsigned count_trips(Host *host, Map *phis, const Loop *loop)
 static unsigned lasting_size(Host *host, const Map *phis, const Node *node)
 {
     unsigned size = 0;
-    for_each_inst_in (inst, node->block)
+    for_each_inst_in (inst, node->block) {
         size += !LLVMIsAPHINode(inst) && inst != node->terminator &&
                 !LLVMIsAGetElementPtrInst(inst) && !evaluate(host, phis, inst, 0) &&
                 !(address_of(inst) && LLVMIsAAllocaInst(underlying_pointer(address_of(inst))));
+        // Unrolling gains nothing across such a call, which keeps no vector in a register.
+        size += calls_marked(inst, TILES_ATTRIBUTE) ? host->costs.copies->unrolled_kernel / 4 : 0;
+    }
     return size;
 }
 

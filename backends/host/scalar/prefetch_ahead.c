@@ -274,8 +274,8 @@ void prefetch_ahead(Kernel *kernel)
 {
     Host *host = kernel->host;
     // The processor follows long rows by itself.
-    if (kernel->width == 1 || has_long_rows(kernel) || kernel->vast || !enabled(host, OPT_PREFETCH) ||
-        !host->costs.copies->blocks_ahead)
+    if (kernel->width == 1 || has_long_rows(kernel) || kernel->vast ||
+        !enabled(host, OPT_PREFETCH) || !host->costs.copies->blocks_ahead)
         return;
     Cfg cfg = cfg_of(host, kernel->function);
     unsigned axes = 0;

@@ -118,9 +118,9 @@ static int64_t step_of(Gang *gang, LLVMValueRef address)
 bool lies_in_runs(Gang *gang, LLVMValueRef address, const Access *access)
 {
     const Cpu *cpu = gang->host->cpu;
-    if (gang->around->vast || !enabled(gang->host, OPT_RUNS) || access->parts > 1 || access->element == gang->host->ptr ||
-        gang->maybe_empty || gang->simd->columns < SHORTEST_RUN ||
-        gang->simd->width < 2 * SHORTEST_RUN ||
+    if (gang->around->vast || !enabled(gang->host, OPT_RUNS) || access->parts > 1 ||
+        access->element == gang->host->ptr || gang->maybe_empty ||
+        gang->simd->columns < SHORTEST_RUN || gang->simd->width < 2 * SHORTEST_RUN ||
         !(cpu->mask_registers || (cpu->masked_moves && access->size >= 4)))
         return false;
     int64_t step = step_of(gang, address);

@@ -239,7 +239,8 @@ static bool can_separate(const Gang *gang, const Access *access)
 {
     bool affordable =
         gang->around->vast || (gang->host->costs.copies->unrolled_lanes && !gang->around->ragged);
-    return enabled(gang->host, OPT_BRANCHLESS_LANES) && affordable && vector_count(access) == 1 && access->element != gang->host->ptr;
+    return enabled(gang->host, OPT_BRANCHLESS_LANES) && affordable && vector_count(access) == 1 &&
+           access->element != gang->host->ptr;
 }
 
 bool can_scatter(const Gang *gang, Access *access)

@@ -56,26 +56,13 @@ static Seat take_seat(Ptx *ptx)
 // Computes an instruction's results, in `inst->out`, from the registers that it was given.
 typedef void Exchange(Ptx *ptx, Inst *inst, const Seat *seat, const Value *registers);
 
-// Puts that in a function of its own, so that a back end may keep one copy: see TILES_ATTRIBUTE.
-static void exchange_in_function(Ptx *ptx, Inst *inst, Exchange *exchange, const Value *registers,
-                                 unsigned count)
+static void define_exchange(Ptx *ptx, Inst *inst, Exchange *exchange, Value function)
 {
-    Value args[2 + MAX_REGISTERS] = {gather_warp(ptx)}, params[2 + MAX_REGISTERS];
-    args[1] = ptx_lane(ptx);
-    memcpy(args + 2, registers, count * sizeof(Value));
-    LLVMTypeRef types[2 + MAX_REGISTERS];
-    for (unsigned i = 0; i < 2 + count; i++)
-        types[i] = LLVMTypeOf(args[i]);
-    unsigned results = inst->destination->terms.count;
-    LLVMTypeRef result = LLVMArrayType2(bits_type(ptx, inst->type->bits == 64 ? 64 : 32), results);
-    Value function =
-        LLVMAddFunction(ptx->module, "tiles", LLVMFunctionType(result, types, 2 + count, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     add_attribute(function, "convergent", 0);
     add_attribute(function, "nounwind", 0);
     add_string_attribute(function, TILES_ATTRIBUTE, "");
-
-    Value caller = ptx->function;
+    Value caller = ptx->function, params[2 + MAX_REGISTERS];
     LLVMBasicBlockRef site = LLVMGetInsertBlock(ptx->builder);
     ptx->function = function;
     LLVMPositionBuilderAtEnd(ptx->builder, fresh_block(ptx));
@@ -83,10 +70,31 @@ static void exchange_in_function(Ptx *ptx, Inst *inst, Exchange *exchange, const
     LLVMGetParams(function, params);
     Seat seat = seat_of(ptx, params[0], params[1]);
     exchange(ptx, inst, &seat, params + 2);
-    LLVMBuildAggregateRet(ptx->builder, inst->out, results);
-
+    LLVMBuildAggregateRet(ptx->builder, inst->out, inst->destination->terms.count);
     ptx->function = caller;
     LLVMPositionBuilderAtEnd(ptx->builder, site);
+}
+
+// Each form has one function, so that a back end may keep one copy: see TILES_ATTRIBUTE.
+static void exchange_in_function(Ptx *ptx, Inst *inst, Exchange *exchange, const Value *registers,
+                                 unsigned count)
+{
+    Value args[2 + MAX_REGISTERS] = {gather_warp(ptx)};
+    args[1] = ptx_lane(ptx);
+    memcpy(args + 2, registers, count * sizeof(Value));
+    LLVMTypeRef types[2 + MAX_REGISTERS];
+    for (unsigned i = 0; i < 2 + count; i++)
+        types[i] = LLVMTypeOf(args[i]);
+    unsigned results = inst->destination->terms.count;
+    const char *name = arena_format(ptx->arena, "tiles.%s", inst->name);
+    Value function = LLVMGetNamedFunction(ptx->module, name);
+    if (!function) {
+        LLVMTypeRef word = bits_type(ptx, inst->type->bits == 64 ? 64 : 32);
+        function = LLVMAddFunction(
+            ptx->module, name,
+            LLVMFunctionType(LLVMArrayType2(word, results), types, 2 + count, false));
+        define_exchange(ptx, inst, exchange, function);
+    }
     Value all = call_function(ptx->builder, function, args);
     for (unsigned i = 0; i < results; i++)
         inst->out[i] = LLVMBuildExtractValue(ptx->builder, all, i, "");
@@ -251,40 +259,38 @@ static unsigned count_tiles(const Inst *inst)
 }
 
 // The first lanes each name one line's 16 bytes. The others' addresses may be anything.
-static LLVMBasicBlockRef only_if_named(Ptx *ptx, const Inst *inst)
+static LLVMBasicBlockRef only_if_named(Ptx *ptx, const Inst *inst, const Seat *seat)
 {
-    return only_if(ptx,
-                   test_k(ptx, LLVMIntULT, ptx_lane(ptx), (uint64_t)LINES * count_tiles(inst)));
+    return only_if(ptx, test_k(ptx, LLVMIntULT, seat->lane, (uint64_t)LINES * count_tiles(inst)));
 }
 
-// The registers are the line that the lane has named.
-static void deal_lines(Ptx *ptx, Inst *inst, const Seat *seat, const Value *registers)
+// The one register is the address of the lane's line.
+static void deal_lines(Ptx *ptx, Inst *inst, const Seat *given, const Value *registers)
 {
+    LLVMTypeRef type = LLVMVectorType(bits_type(ptx, 32), QUAD);
+    Value slot = ptx_local(ptx, type);
+    LLVMBuildStore(ptx->builder, LLVMConstNull(type), slot);
+    LLVMBasicBlockRef loaded = only_if_named(ptx, inst, given);
+    LLVMBuildStore(ptx->builder, LLVMBuildLoad2(ptx->builder, type, registers[0], ""), slot);
+    go_on_in(ptx, loaded);
+    Value words = LLVMBuildLoad2(ptx->builder, type, slot, "");
+    Seat seat = *given;
+    seat.members = gather_warp(ptx);
     for (unsigned tile = 0; tile < count_tiles(inst); tile++) {
-        Value owner = op_k(ptx, LLVMAdd, seat->line, (uint64_t)LINES * tile), word = NULL;
+        Value owner = op_k(ptx, LLVMAdd, seat.line, (uint64_t)LINES * tile), word = NULL;
         for (unsigned i = 0; i < QUAD; i++) {
-            Value moved = from_lane(ptx, seat->members, registers[i], owner);
-            word = i ? pick(ptx, test_k(ptx, LLVMIntEQ, seat->place, i), moved, word) : moved;
+            Value own = LLVMBuildExtractElement(ptx->builder, words, like(owner, i), "");
+            Value moved = from_lane(ptx, seat.members, own, owner);
+            word = i ? pick(ptx, test_k(ptx, LLVMIntEQ, seat.place, i), moved, word) : moved;
         }
-        inst->out[tile] = has(inst, "trans") ? transpose_tile(ptx, seat, word) : word;
+        inst->out[tile] = has(inst, "trans") ? transpose_tile(ptx, &seat, word) : word;
     }
 }
 
 static Value load_tiles(Ptx *ptx, Inst *inst)
 {
-    if (!has_length(ptx, inst, inst->destination, count_tiles(inst)))
-        return NULL;
-    LLVMTypeRef type = LLVMVectorType(bits_type(ptx, 32), QUAD);
-    Value slot = ptx_local(ptx, type);
-    LLVMBuildStore(ptx->builder, LLVMConstNull(type), slot);
-    gather_warp(ptx);
-    LLVMBasicBlockRef loaded = only_if_named(ptx, inst);
-    LLVMBuildStore(ptx->builder, LLVMBuildLoad2(ptx->builder, type, inst->in[0], ""), slot);
-    go_on_in(ptx, loaded);
-    Value line = LLVMBuildLoad2(ptx->builder, type, slot, ""), words[QUAD];
-    for (unsigned i = 0; i < QUAD; i++)
-        words[i] = LLVMBuildExtractElement(ptx->builder, line, number(ptx, 32, i), "");
-    exchange_in_function(ptx, inst, deal_lines, words, QUAD);
+    if (has_length(ptx, inst, inst->destination, count_tiles(inst)))
+        exchange_in_function(ptx, inst, deal_lines, inst->in, 1);
     return NULL;
 }
 
@@ -303,7 +309,7 @@ static Value store_tiles(Ptx *ptx, Inst *inst)
             words[i] = tile ? pick(ptx, test_k(ptx, LLVMIntEQ, own, tile), moved, words[i]) : moved;
         }
     }
-    LLVMBasicBlockRef stored = only_if_named(ptx, inst);
+    LLVMBasicBlockRef stored = only_if_named(ptx, inst, &seat);
     for (unsigned i = 0; i < QUAD; i++)
         LLVMBuildStore(ptx->builder, words[i],
                        advance(ptx, inst->in[0], number(ptx, 64, 4ULL * i)));

@@ -2,6 +2,12 @@
 // use what only nvcc has if it saw __NVCC__.
 #pragma GCC system_header
 
+// After CCCL's own #error, kcc would spend seconds trying to mend the source. A missing file ends
+// that, and kcc-nvcc then starts again with C++17.
+#if __cplusplus < 201703L && !defined(CCCL_IGNORE_DEPRECATED_CPP_DIALECT)
+#include "CUB, Thrust and libcu++ need -std=c++17"
+#endif
+
 // With -rdc it would otherwise launch kernels from the device.
 #ifndef CUB_DISABLE_CDP
 #define CUB_DISABLE_CDP
