@@ -67,5 +67,5 @@ void translate_host_flags(Invocation *invocation, Words *host, Words *device)
     }
     // -Wall has just turned these on, which object to what gcc and nvcc take as the language.
     add_each(arena, host, "-Wno-vla-cxx-extension", "-Wno-missing-braces",
-             "-Wno-unneeded-internal-declaration");
+             "-Wno-unneeded-internal-declaration", "-Wno-c++98-compat-extra-semi");
 }

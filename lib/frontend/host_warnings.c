@@ -32,10 +32,19 @@ static unsigned take_number(char *place)
     return strtoul(colon + 1, NULL, 10);
 }
 
-static enum CXChildVisitResult find_host_mark(CXCursor cursor, CXCursor parent, CXClientData data)
+static enum CXChildVisitResult note_side(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent, (void)data;
+    (void)parent;
+    bool *device = data;
+    *device |= clang_isAttribute(cursor.kind) && mark_of(cursor) & (MARK_DEVICE | MARK_GLOBAL);
     return cursor.kind == CXCursor_CUDAHostAttr ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+// Unlike marks_of, this also sees the annotations of a template.
+static bool is_marked_for_device_alone(CXCursor declaration)
+{
+    bool device = false;
+    return !clang_visitChildren(declaration, note_side, &device) && device;
 }
 
 // `place` is "file:line:column".
@@ -49,8 +58,7 @@ static bool is_for_device_alone(const Unit *unit, char *place)
              clang_getCursor(unit->tree, clang_getLocation(unit->tree, file, line, column));
          !clang_isInvalid(at.kind) && !clang_isTranslationUnit(at.kind);
          at = clang_getCursorSemanticParent(at))
-        if (clang_isDeclaration(at.kind) && marks_of(at) & (MARK_DEVICE | MARK_GLOBAL) &&
-            !clang_visitChildren(at, find_host_mark, NULL))
+        if (clang_isDeclaration(at.kind) && is_marked_for_device_alone(at))
             return true;
     return false;
 }

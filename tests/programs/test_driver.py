@@ -233,7 +233,8 @@ def test_the_host_compiler_s_warnings_are_not_about_device_code(toolkit):
         #ifdef __CUDA_ARCH__
             return 2 * x;
         #endif
-        }"""
+        }
+        template <int N> __device__ void never_used() { int idle; }"""
     source = """#include "twice.h"
         __global__ void k(int *p) { int idle; *p = twice(*p, 0); *p == 1; }
         __host__ __device__ void both() { int spare; }
