@@ -184,3 +184,16 @@ def test_restrict_does_not_hide_what_was_written_under_a_lock(kcc):
             }
         }""")
     assert kcc.run(fat, "4x40", {"sum": zeros(1), "lock": zeros(1)})["sum"][0] == 6 * 160
+
+
+@pytest.mark.devices("cpu")
+@pytest.mark.parametrize("level", ["x86-64", "x86-64-v3"])
+def test_a_tree_whose_barriers_are_nested_ends_in_one_warp(kcc, level):
+    steps = "".join(
+        f"{'__syncthreads();' * int(half > 16)} if (t < {half}) {{ s[t] += s[t + {half}];"
+        for half in 128 >> np.arange(8)
+    )
+    source = f"""__global__ void k(double *x) {{
+        __shared__ double s[256]; unsigned t = threadIdx.x; s[t] = x[t]; {steps} x[0] = s[0]; {"}" * 8} }}"""
+    fat = kcc.compile(source, "--cpu-arch", f"{level},x86-64" if level != "x86-64" else level, "--gpu-arch", "none")
+    assert kcc.run(fat, "1x256", {"x": np.arange(256.0)})["x"][0] == 255 * 128

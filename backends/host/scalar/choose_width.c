@@ -4,6 +4,7 @@
 // registers. Rows are often only 16 threads long, so there the way to more lanes is more rows.
 // Code that mostly gathers, in loops of uneven length, is faster one thread at a time.
 
+#include "backends/host/analysis/points.h"
 #include "backends/host/analysis/shapes.h"
 #include "backends/host/edit.h"
 #include "backends/host/operations.h"
@@ -243,6 +244,23 @@ static void choose_by_cost(Kernel *kernel)
     kernel->live_registers = estimate.peak_bytes * kernel->width / cpu->register_bytes;
 }
 
+// A tree of sums often has no barrier in its last steps, which one warp takes. Where barriers are
+// under tests of the thread's index, order_rereads cannot add the missing ones.
+static bool counts_on_its_warp(const Kernel *kernel)
+{
+    Host *host = kernel->host;
+    if (kernel->has_rows || has_string_attribute(kernel->function, PHASED_ATTRIBUTE))
+        return false;
+    Cfg cfg = cfg_of(host, kernel->function);
+    Shapes shapes = {.host = host, .cfg = &cfg, .width = WHOLE_BLOCK, .rows = 1};
+    analyze_shapes(&shapes);
+    for (size_t i = 0; i < cfg.nodes.count; i++)
+        for_each_inst_in (inst, cfg.nodes.items[i]->block)
+            if (shapes.flow[i].apart && is_point(inst))
+                return true;
+    return false;
+}
+
 void choose_width(Kernel *kernel)
 {
     const Host *host = kernel->host;
@@ -257,6 +275,8 @@ void choose_width(Kernel *kernel)
                "warp operations or volatile accesses need a whole warp");
     else if (width)
         settle(kernel, width, rows && rows < width ? rows : 1, "as -X asked");
+    else if (counts_on_its_warp(kernel))
+        settle(kernel, WARP_SIZE, 1, "its threads share memory where no barrier can be added");
     else if (host->job->options->level == 0)
         settle(kernel, 1, 1, "-O0 was given");
     else
